@@ -3,10 +3,13 @@ package system
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/cairn-iac/cairn/internal/hosts/module"
 	"github.com/cairn-iac/cairn/internal/hosts/shell"
+	"github.com/cairn-iac/cairn/internal/hosts/value"
 )
 
 // prelude lets a script find the system's tools, and makes what they print the same in every language.
@@ -37,4 +40,74 @@ func tool(c *module.Call, words ...string) (shell.Output, error) {
 
 func complaint(who string, out shell.Output) error {
 	return fmt.Errorf("%s failed with status %d: %s", who, out.Status, strings.TrimSpace(cmp.Or(out.Stderr, out.Stdout)))
+}
+
+// plainNames refuses what a tool would take for an option, or a file for two entries.
+func plainNames(names ...string) error {
+	for _, name := range names {
+		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "\r\n\x00") {
+			return fmt.Errorf("the name %q starts with a dash or has a line break", name)
+		}
+	}
+	return nil
+}
+
+// trimmed returns a list parameter without blanks, and with any item that has commas split.
+func trimmed(c *module.Call, name string) (items []string) {
+	for item := range strings.SplitSeq(strings.Join(c.Strings(name), ","), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// switches takes parameters and options in turn, and returns the options of those that are true.
+func switches(c *module.Call, pairs ...string) (options []string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if c.Bool(pair[0]) {
+			options = append(options, pair[1])
+		}
+	}
+	return options
+}
+
+// valued takes parameters and options in turn, and returns the options of those that are set, each with its value.
+func valued(c *module.Call, pairs ...string) (options []string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if given, isSet := c.Args.Lookup(pair[0]); isSet {
+			options = append(options, pair[1]+value.Str(given))
+		}
+	}
+	return options
+}
+
+// flags declares parameters that are true or false, and have no default.
+func flags(names ...string) (params []module.Param) {
+	for _, name := range names {
+		params = append(params, module.Param{Name: name, Type: module.Bool})
+	}
+	return params
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+// parts splits what a script printed at the n-1 record separators that it put in.
+func parts(output string, n int) []string {
+	return append(strings.SplitN(output, "\x1e", n), make([]string, n)...)[:n]
+}
+
+func pause(c *module.Call, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-c.Context.Done():
+		return c.Context.Err()
+	}
+}
+
+func notNative(format string, args ...any) error {
+	return fmt.Errorf("%s is %w", fmt.Sprintf(format, args...), module.ErrNotNative)
 }

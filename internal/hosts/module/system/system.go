@@ -9,5 +9,6 @@ import (
 func Modules() []*module.Module {
 	return []*module.Module{
 		commandModule(), shellModule(), rawModule(), scriptModule(), pingModule(),
+		packageModule(), aptModule(), dnfModule(), serviceModule(), systemdModule(), userModule(), groupModule(), getentModule(),
 	}
 }
