@@ -31,6 +31,7 @@ func variableLookups() table {
 				return []any{found}
 			})
 		})),
+		"inventory_hostnames": lookup("", inventoryHostnames),
 		"varnames": lookup("", func(c *call) []any {
 			return c.eachTerm(func(term string) []any {
 				wanted := must(pyregexp.Compile(term, 0))
