@@ -44,7 +44,7 @@ func (a *apt) placeFile(file string) error {
 		}
 		return err
 	}
-	source, err := hostPath(a.Call, "deb")
+	source, err := a.Path("deb")
 	if err == nil {
 		_, err = a.Must(`case $1 in /*) ln -s "$1" "$2" ;; *) ln -s "$PWD/$1" "$2" ;; esac`, source, file)
 	}

@@ -24,7 +24,7 @@ func commandModule() *module.Module {
 		Names: []string{"command"}, FreeForm: "cmd",
 		Params: commandParams(module.Param{Name: "argv", Type: module.Strings}, module.Param{Name: "expand_argument_vars", Type: module.Bool, Default: true}),
 		Run: func(c *module.Call) (*value.Dict, error) {
-			words, err := splitWords(c.String("cmd"))
+			words, err := module.SplitWords(c.String("cmd"))
 			if err != nil {
 				return nil, err
 			} else if len(words) > 0 && len(c.Strings("argv")) > 0 {
@@ -56,7 +56,7 @@ func noCommand() (*value.Dict, error) {
 
 // programScript prints a line that says what came of the checks, and then becomes the program.
 // It searches PATH itself, to tell a program that is missing from one that exits with 127.
-const programScript = expandFunction + `
+const programScript = module.ExpandFunction + `
 matches() {
 	expand "$1"; _pattern=$_text IFS=
 	set -- $_pattern; unset IFS

@@ -22,6 +22,9 @@ type answer struct {
 	status        int
 	message, body string
 	header        http.Header
+	// cookies are those of the redirects too.
+	cookies      []*http.Cookie
+	redirectedTo string
 }
 
 // curlScript takes $1 bytes of its input as the settings and the rest as the body, so that neither is on a command line, and neither has a limit.
@@ -33,8 +36,8 @@ cat >"$_folder/input" && tail -c "+$(($1 + 1))" "$_folder/input" >"$_folder/sent
 _size=$1; set --
 [ -s "$_folder/sent" ] && set -- --data-binary "@$_folder/sent"
 head -c "$_size" "$_folder/input" | curl -q --silent --show-error --globoff --proto =http,https --proto-redir =http,https --config - \
-	--dump-header "$_folder/head" --output "$_folder/body" "$@"
-printf '%s\036' $?; cat "$_folder/head" 2>/dev/null; printf '\036'; cat "$_folder/body"
+	--dump-header "$_folder/head" --output "$_folder/body" --write-out '%{num_redirects} %{url_effective}' "$@"
+printf '\036%s\036' $?; cat "$_folder/head" 2>/dev/null; printf '\036'; cat "$_folder/body"
 `
 
 // curl makes a request from the host.
@@ -50,7 +53,7 @@ func curl(c *module.Call, settings curlSettings, body string) (answer, error) {
 		config.WriteString("\n")
 	}
 	out, err := feed(c, config.String()+body, curlScript, strconv.Itoa(config.Len()))
-	part := parts(out.Stdout, 3)
+	part := parts(out.Stdout, 4)
 	switch {
 	case err != nil:
 		return answer{}, err
@@ -58,10 +61,14 @@ func curl(c *module.Call, settings curlSettings, body string) (answer, error) {
 		return answer{}, complaint("the request", out)
 	case out.Stdout == "":
 		return answer{}, notNative("a request from a host without curl")
-	case part[0] != "0":
+	case part[1] != "0":
 		return answer{status: -1, message: "Request failed: " + strings.TrimSpace(out.Stderr)}, nil
 	}
-	return parseAnswer(part[1], part[2])
+	a, err := parseAnswer(part[2], part[3])
+	if count, address, _ := strings.Cut(part[0], " "); count != "0" {
+		a.redirectedTo = address
+	}
+	return a, err
 }
 
 // parseAnswer skips the heads of proxies, redirects and challenges.
@@ -78,5 +85,13 @@ func parseAnswer(heads, body string) (answer, error) {
 	if status < http.StatusMultipleChoices {
 		message = fmt.Sprintf("OK (%s bytes)", cmp.Or(header.Get("Content-Length"), "unknown"))
 	}
-	return answer{status, message, body, http.Header(header)}, nil
+	a := answer{status: status, message: message, body: body, header: http.Header(header)}
+	for _, line := range fileLines(heads) {
+		if name, text, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Set-Cookie") {
+			if cookie, err := http.ParseSetCookie(text); err == nil {
+				a.cookies = append(a.cookies, cookie)
+			}
+		}
+	}
+	return a, nil
 }

@@ -111,3 +111,18 @@ func pause(c *module.Call, d time.Duration) error {
 func notNative(format string, args ...any) error {
 	return fmt.Errorf("%s is %w", fmt.Sprintf(format, args...), module.ErrNotNative)
 }
+
+// fileLines keeps the empty ones. The programs that read the system's files take neither a byte order mark nor CRLF.
+func fileLines(content string) (all []string) {
+	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+		all = append(all, strings.TrimRight(line, "\r\n"))
+	}
+	return all
+}
+
+func joinLines(all []string) string { return strings.Join(append(slices.Clip(all), ""), "\n") }
+
+// noCheckMode is the result of a module that can foresee nothing.
+func noCheckMode(name string) *value.Dict {
+	return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode")
+}

@@ -31,7 +31,7 @@ func runScript(c *module.Call) (*value.Dict, error) {
 		if c.String(guard) == "" {
 			continue
 		}
-		out, err := c.Try(expandFunction+`expand "$1"; [ -e "$_text" ]`, c.String(guard))
+		out, err := c.Try(module.ExpandFunction+`expand "$1"; [ -e "$_text" ]`, c.String(guard))
 		if err != nil {
 			return nil, err
 		} else if exists := out.Status == 0; exists == (guard == "creates") {
@@ -42,7 +42,7 @@ func runScript(c *module.Call) (*value.Dict, error) {
 	if dir := c.String("chdir"); dir != "" && !strings.HasPrefix(dir, "/") {
 		return nil, fmt.Errorf("chdir must be an absolute path, which %s is not", dir)
 	}
-	name, arguments, _, err := firstWord(c.String("cmd"))
+	name, arguments, _, err := module.FirstWord(c.String("cmd"))
 	if err != nil {
 		return nil, err
 	}

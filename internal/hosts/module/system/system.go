@@ -10,5 +10,6 @@ func Modules() []*module.Module {
 	return []*module.Module{
 		commandModule(), shellModule(), rawModule(), scriptModule(), pingModule(),
 		packageModule(), aptModule(), dnfModule(), serviceModule(), systemdModule(), userModule(), groupModule(), getentModule(),
+		cronModule(), sysctlModule(), authorizedKeyModule(), timezoneModule(), gitModule(), waitForModule(), uriModule(),
 	}
 }

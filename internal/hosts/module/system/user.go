@@ -115,7 +115,7 @@ func (a *account) validate() (err error) {
 		}
 	}
 	for _, name := range []string{"home", "shell", "ssh_key_file"} {
-		if path, err := hostPath(a.Call, name); err != nil {
+		if path, err := a.Path(name); err != nil {
 			return err
 		} else if a.Args.Has(name) {
 			a.Args.Set(name, path)
