@@ -20,7 +20,12 @@ type Env struct {
 	Library *Library
 	// SawSecret, unless nil, is told of the text of each Secret that is opened, and of each text that a Template has made of one.
 	SawSecret func(text string)
+	// Warn, unless nil, is told why a lookup with errors='warn' failed.
+	Warn func(message string)
 	Controller
+
+	// run is set only in the copy that a call of an exported method works with, and hands to the library.
+	run *run
 }
 
 // Controller is what templates may know of the machine that they run on.
@@ -45,6 +50,7 @@ type Library struct {
 type Func struct {
 	Run func(*Call) (any, error)
 	// TakesUndefined lets an argument be or hold an *value.Undefined. Otherwise one that does is the result, and Run is not called.
+	// It also leaves a value.Mapping as it is, where others get a dict of all its entries.
 	TakesUndefined bool
 }
 
