@@ -12,7 +12,10 @@ import (
 
 // Modules returns them all.
 func Modules() []*module.Module {
-	return []*module.Module{}
+	return []*module.Module{
+		fileModule(), copyModule(), templateModule(), lineinfileModule(), blockinfileModule(), replaceModule(), iniFileModule(),
+		statModule(), slurpModule(), tempfileModule(),
+	}
 }
 
 // owning adds the parameters that make an Ownership.

@@ -167,3 +167,6 @@ func (s *settler) makeFolders(folders []string) error {
 	}
 	return err
 }
+
+// with returns a settler for other wishes on the same host. Their mode must be known to be valid.
+func (s *settler) with(o Ownership) *settler { return &settler{s.c, o, s.umask, s.ids} }
