@@ -56,9 +56,6 @@ func probe(c *module.Call, path string, searching bool, attempt int) (there bool
 }
 
 func runWaitFor(c *module.Call) (*value.Dict, error) {
-	if c.Check {
-		return noCheckMode("wait_for"), nil
-	}
 	path, err := c.Path("path")
 	if err = errors.Join(err, plainNames(c.String("host"))); err != nil {
 		return nil, err
@@ -68,6 +65,8 @@ func runWaitFor(c *module.Call) (*value.Dict, error) {
 	pattern, err := pyregexp.Compile(c.String("search_regex"), pyregexp.Multiline)
 	if err != nil {
 		return nil, fmt.Errorf("search_regex: %w", err)
+	} else if c.Check {
+		return noCheckMode("wait_for"), nil
 	}
 	start, seconds := time.Now(), func(name string) time.Duration { return time.Duration(c.Int(name)) * time.Second }
 	result := value.NewDict("changed", false, "state", c.String("state"), "port", c.Args.Get("port"), "search_regex", c.Args.Get("search_regex"),
