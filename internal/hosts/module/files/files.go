@@ -14,7 +14,7 @@ import (
 func Modules() []*module.Module {
 	return []*module.Module{
 		fileModule(), copyModule(), templateModule(), lineinfileModule(), blockinfileModule(), replaceModule(), iniFileModule(),
-		statModule(), slurpModule(), tempfileModule(),
+		statModule(), findModule(), slurpModule(), fetchModule(), tempfileModule(), getURLModule(), unarchiveModule(),
 	}
 }
 

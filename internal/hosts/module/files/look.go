@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -39,6 +40,8 @@ const (
 // maxContent is the most that is read into memory from one of a host's files.
 const maxContent = 64 << 20
 
+var errDenied = errors.New("permission denied")
+
 // sight is all that one look tells of a path.
 type sight struct {
 	path string
@@ -61,7 +64,7 @@ func look(c *module.Call, path, then string, args ...string) (*sight, error) {
 // lookInside looks at a name in path if that is a folder, and otherwise at path.
 func lookInside(c *module.Call, path, name, then string, args ...string) (*sight, error) {
 	if path == "" {
-		return nil, fmt.Errorf("the path is empty")
+		return nil, errors.New("the path is empty")
 	}
 	out, err := must(c, lookScript+then, append([]string{operand(path), name}, args...)...)
 	if err != nil {
@@ -79,7 +82,7 @@ func lookInside(c *module.Call, path, name, then string, args ...string) (*sight
 		path = join(path, name)
 	}
 	if strings.Contains(access, "d") {
-		return nil, fmt.Errorf("%s: Permission denied", path)
+		return nil, fmt.Errorf("%s: %w", path, errDenied)
 	}
 	s := &sight{path: path, link: fields[1], resolved: cmp.Or(fields[2], path), access: access, umask: int(umask), extra: fields[5]}
 	if s.link != "" && fields[2] == "" {

@@ -32,11 +32,6 @@ func runTemplate(c *module.Call) (*value.Dict, error) {
 			c.Env.SawSecret(text)
 		}
 	}
-	env.ReadFile = func(path string) ([]byte, bool, error) {
-		content, isVault, err := c.Env.ReadFile(path)
-		isSecret = isSecret || isVault
-		return content, isVault, err
-	}
 	text, err := env.RenderFile(file, jinja.FileOptions{
 		KeepBlockNewline: !c.Bool("trim_blocks"), LstripBlocks: c.Bool("lstrip_blocks"),
 		Newline:    strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(c.String("newline_sequence")),
