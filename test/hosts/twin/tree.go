@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -39,6 +40,21 @@ func Tree(t testing.TB, place Place, folder string) (lines []string) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+	return lines
+}
+
+// Changes returns the lines that only one of two trees has, each after a minus or a plus.
+func Changes(before, after []string) (lines []string) {
+	for _, line := range before {
+		if !slices.Contains(after, line) {
+			lines = append(lines, "- "+line)
+		}
+	}
+	for _, line := range after {
+		if !slices.Contains(before, line) {
+			lines = append(lines, "+ "+line)
+		}
 	}
 	return lines
 }
