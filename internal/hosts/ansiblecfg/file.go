@@ -24,7 +24,7 @@ func (r *reader) readFile(path string) error {
 	at, section := value.Place{File: path}, ""
 	var last *setting
 	var lastIndent int
-	for written := range strings.Lines(string(content)) {
+	for written := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))) {
 		at.Line++
 		line, indent := withoutComment(written), len(written)-len(strings.TrimLeft(written, " \t"))
 		equals := strings.IndexAny(line, "=:")

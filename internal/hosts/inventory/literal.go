@@ -59,10 +59,13 @@ func (p *literalParser) take(token string) (isThere bool) {
 func (p *literalParser) sequence(closing string, depth int) any {
 	list, dict, hasComma := &value.List{}, value.NewDict(), true
 	for !p.failed && !p.take(closing) {
-		if !hasComma || depth > value.MaxDepth {
-			p.failed = true
-		} else if item := p.item(depth + 1); closing == "}" && p.take(":") {
-			p.failed = p.failed || value.TypeName(item) == "list" || value.TypeName(item) == "dict"
+		if p.failed = !hasComma || depth > value.MaxDepth; p.failed {
+			break
+		}
+		item := p.item(depth + 1)
+		if kind := value.TypeName(item); closing == "}" && (kind == "list" || kind == "dict") {
+			p.failed = true // So {{ 1 }} stays a template.
+		} else if closing == "}" && p.take(":") {
 			dict.Set(item, p.item(depth+1))
 		} else {
 			list.Items = append(list.Items, item)

@@ -90,7 +90,7 @@ func (inv *Inventory) loadFile(ctx context.Context, path string) error {
 	l.isSecret = source.IsSecret
 	switch whole := (value.Place{File: path}); {
 	case bytes.HasPrefix(source.Text, []byte("#!/")):
-		return value.Errorf(whole, "this script is not executable. Run chmod +x on it")
+		return value.Errorf(whole, "this script cannot run. It must be executable (chmod +x), and have no byte order mark")
 	case filepath.Ext(path) == ".toml":
 		return value.Errorf(whole, "an inventory in TOML is not supported. %s", convertHint)
 	case !slices.Contains(yamlExtensions, filepath.Ext(path)):

@@ -5,9 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/dlclark/regexp2"
+	"github.com/cairn-iac/cairn/internal/hosts/pyregexp"
 )
 
 // term is one part of a pattern, such as !web*[0:2].
@@ -87,14 +86,13 @@ func (s *subscript) apply(hosts []*Host) (chosen []*Host, isInRange bool) {
 
 // regexpMatcher matches at the start of a name.
 func regexpMatcher(expression string) (func(string) (bool, error), error) {
-	re, err := regexp2.Compile(expression, regexp2.RE2)
+	re, err := pyregexp.Compile(expression, 0)
 	if err != nil {
 		return nil, err
 	}
-	re.MatchTimeout = time.Second
 	return func(name string) (bool, error) {
-		match, err := re.FindStringMatch(name)
-		return match != nil && match.Index == 0, err
+		match, err := re.Match(name)
+		return match != nil, err
 	}, nil
 }
 

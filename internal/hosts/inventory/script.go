@@ -45,7 +45,7 @@ func (l loader) ask(ctx context.Context, path string, args ...string) (*value.Di
 	call := path + " " + strings.Join(args, " ")
 	switch {
 	case script.ProcessState == nil:
-		return nil, fmt.Errorf("cannot start the inventory script, or the program on its first line: %w", err)
+		return nil, fmt.Errorf("cannot start the inventory script: %w. Its first line must name a program that exists, and not end in CRLF", err)
 	case answer.isOver:
 		return nil, fmt.Errorf("%s printed more than %d MiB", call, yamlfile.MaxSize>>20)
 	case !script.ProcessState.Success():

@@ -49,7 +49,7 @@ func (inv *Inventory) Limit(pattern string) error {
 		if err != nil {
 			return fmt.Errorf("cannot read the limit: %w", err)
 		}
-		for line := range strings.Lines(string(content)) {
+		for line := range strings.Lines(strings.ReplaceAll(string(content), "\r", "\n")) {
 			if line = strings.TrimSpace(line); line != "" {
 				parts = append(parts, line)
 			}
@@ -128,7 +128,7 @@ func (s *selection) byTerm(t term) (hosts []*Host, err error) {
 	if !isKnown {
 		s.unmatched = append(s.unmatched, t.expression)
 	}
-	if t.subscript == nil {
+	if t.subscript == nil || len(hosts) == 0 {
 		return hosts, nil
 	}
 	chosen, isInRange := t.subscript.apply(hosts)

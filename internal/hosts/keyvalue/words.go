@@ -28,21 +28,26 @@ func (n *nesting) pass(piece string) {
 	}
 }
 
-// splitWords cuts at spaces and newlines. A word keeps the white space after it, less the one space that joinWords puts back,
-// and a line's indentation is a word of its own. A backslash that stands alone joins its line to the next.
+// splitWords cuts at spaces and newlines. A word keeps the white space after it, less the one space that joinWords puts back.
+// So an indentation of one space is lost, as it is in Ansible. A backslash that stands alone joins its line to the next.
 func splitWords(text string) ([]string, error) {
 	var words [][]byte
 	var open nesting
-	extend := func(more string) { words[len(words)-1] = append(words[len(words)-1], more...) }
+	extend := func(more string) {
+		if words == nil {
+			words = make([][]byte, 1)
+		}
+		words[len(words)-1] = append(words[len(words)-1], more...)
+	}
 	for line := range strings.Lines(text) {
 		line, breaks := strings.CutSuffix(line, "\n")
 		for i, piece := range strings.Split(line, " ") {
 			switch {
 			case piece == `\` && open.quote == 0:
 				breaks = false
-			case i > 0 && len(words) > 0 && (piece == "" || open.isOpen()):
+			case i > 0 && (piece == "" || open.isOpen()):
 				extend(" " + piece)
-			case open.isOpen():
+			case open.isOpen() || piece == "":
 				extend(piece)
 			default:
 				words = append(words, []byte(piece))

@@ -48,7 +48,7 @@ func askScript(ctx context.Context, path, label, dir string, environ []string) (
 	// An agent that the script starts may hold the pipe open, which is no failure.
 	switch err := script.Run(); {
 	case script.ProcessState == nil:
-		return nil, fmt.Errorf("%w. If it is not a script, run chmod -x on it", err)
+		return nil, fmt.Errorf("%w. A script starts with #! and has no CRLF. If this is none, run chmod -x on it", err)
 	case !script.ProcessState.Success():
 		return nil, fmt.Errorf("the script %s failed (%w). Run it by itself to see why", path, err)
 	}
