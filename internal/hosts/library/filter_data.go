@@ -6,13 +6,14 @@ import (
 
 	"github.com/cairn-iac/cairn/internal/hosts/value"
 	"github.com/cairn-iac/cairn/internal/hosts/yamlfile"
+	"github.com/cairn-iac/cairn/internal/lang/text"
 )
 
 func dataFilters() table {
 	const (
 		// check_circular, preprocess_unsafe and vault_to_text have nothing to decide: a value is plain and finite by now.
 		jsonOptions = " ensure_ascii? allow_nan? skipkeys? check_circular? preprocess_unsafe? vault_to_text?"
-		yamlOptions = " width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end? allow_unicode? line_break?"
+		yamlOptions = " width? sort_keys? default_flow_style? default_style? explicit_start? explicit_end? line_break?"
 	)
 	return table{
 		"to_json":      define("| indent? sort_keys? separators?"+jsonOptions, func(c *call) any { return toJSON(c, nil, false) }),
@@ -24,7 +25,7 @@ func dataFilters() table {
 		"to_yaml":      define("| indent?"+yamlOptions, func(c *call) any { return toYAML(c, 2, nil) }),
 		"to_nice_yaml": define("indent? |"+yamlOptions, func(c *call) any { return toYAML(c, 4, false) }),
 		"from_json": define("", func(c *call) any {
-			parsed, err := value.ParseJSON([]byte(c.inputText()))
+			parsed, err := value.ParseJSON(must(text.Decode([]byte(c.inputText()))))
 			if err != nil {
 				fail("the text is not JSON: %w", err)
 			}
@@ -56,9 +57,11 @@ func jsonIndent(v any) *string {
 	return new(repeat(" ", asInteger(v, "indent")))
 }
 
-func toJSON(c *call, usualIndent any, usuallySorts bool) string {
-	format := value.JSON{Indent: jsonIndent(c.or("indent", usualIndent)), SortKeys: c.flag("sort_keys", usuallySorts), ASCII: c.flag("ensure_ascii", true)}
-	if c.get("separators") != nil {
+func toJSON(c *call, usualIndent any, isNice bool) string {
+	format := value.JSON{Indent: jsonIndent(c.or("indent", usualIndent)), SortKeys: c.flag("sort_keys", isNice), ASCII: c.flag("ensure_ascii", true)}
+	if isNice {
+		format.Comma = ","
+	} else if c.get("separators") != nil {
 		separators := iterate(c.get("separators"))
 		if len(separators) != 2 || contains(separators, "") {
 			fail("separators must be two texts that are not empty")

@@ -12,7 +12,7 @@ func layoutFilters() table {
 		"truncate": define("length? killwords? end? leeway?", truncate),
 		"wordwrap": define("width? break_long_words? wrapstring? break_on_hyphens?", wordwrap),
 		"comment":  define("style? | decoration? beginning? end? newline? prefix? prefix_count? postfix? postfix_count?", comment),
-		"pprint":   define("", func(c *call) any { return pretty(c.input, 0, 0, 0) }),
+		"pprint":   define("", pretty),
 	}
 }
 

@@ -15,18 +15,18 @@ func listFilters() table {
 			}
 			return len(c.items())
 		})),
-		"list":    shallow(define("", func(c *call) any { return value.NewList(c.items()...) })),
+		"list":    shallow(define("", func(c *call) any { return list(definedItems(c.input)) })),
 		"first":   shallow(define("", func(c *call) any { return nonEmpty(c.items())[0] })),
 		"last":    shallow(define("", func(c *call) any { return nonEmpty(c.items())[len(c.items())-1] })),
 		"reverse": shallow(define("", reverse)),
 		"join": shallow(define("d? attribute?", func(c *call) any {
-			parts := mapped(c.items(), func(item any) string { return value.Str(whollyDefined(member(item, c.get("attribute"), nil))) })
-			return strings.Join(parts, value.Str(whollyDefined(c.or("d", ""))))
+			parts := mapped(c.items(), func(item any) string { return value.Str(settled(member(item, c.get("attribute"), nil))) })
+			return strings.Join(parts, value.Str(settled(c.or("d", ""))))
 		})),
 		"batch": define("linecount fill_with?", batch),
 		"slice": define("slices fill_with?", slice),
 		"flatten": shallow(define("levels? skip_nulls?", func(c *call) any {
-			return list(flatten(c.items(), c.count("levels", allLevels), c.flag("skip_nulls", true), 0))
+			return list(flatten(c.items(), c.integer("levels", allLevels), c.flag("skip_nulls", true), 0))
 		})),
 	}, []string{"length", "count"})
 }
@@ -39,7 +39,7 @@ func nonEmpty(items []any) []any {
 }
 
 func reverse(c *call) any {
-	items := slices.Clone(c.items())
+	items := definedItems(c.input)
 	slices.Reverse(items)
 	if isA[string](c.input) {
 		return strings.Join(mapped(items, value.Str), "")

@@ -14,7 +14,7 @@ func markupFilters() table {
 		"escape":    ofStr(html.EscapeString),
 		"safe":      ofStr(func(s string) string { return s }),
 		"striptags": ofStr(stripTags),
-		"xmlattr":   shallow(define("autospace?", xmlAttributes)),
+		"xmlattr":   define("autospace?", xmlAttributes),
 		"urlize":    define("trim_url_limit? nofollow? target? rel?", urlize),
 	}, []string{"escape", "e", "forceescape"})
 }
@@ -37,7 +37,7 @@ func stripTags(s string) string {
 func xmlAttributes(c *call) any {
 	var out strings.Builder
 	for key, v := range asDict(c.input, "the input").All() {
-		if v == nil || isA[*value.Undefined](v) {
+		if v == nil {
 			continue
 		}
 		name := asText(key, "an attribute's name")
@@ -47,7 +47,7 @@ func xmlAttributes(c *call) any {
 		if out.Len() > 0 || c.flag("autospace", true) {
 			out.WriteString(" ")
 		}
-		out.WriteString(html.EscapeString(name) + `="` + html.EscapeString(value.Str(whollyDefined(v))) + `"`)
+		out.WriteString(html.EscapeString(name) + `="` + html.EscapeString(value.Str(v)) + `"`)
 	}
 	return out.String()
 }

@@ -35,7 +35,7 @@ func orderFilters() table {
 }
 
 func (c *call) sortKey(item, path any) any {
-	key := whollyDefined(member(item, path, c.get("default")))
+	key := settled(member(item, path, c.get("default")))
 	if text, isText := key.(string); isText && !c.flag("case_sensitive", false) {
 		return lower(text)
 	}

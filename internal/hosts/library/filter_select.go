@@ -69,17 +69,19 @@ func shortName(name string) string {
 func (c *call) partial(kind string, functions table, args []any) func(any) any {
 	name := shortName(asText(args[0], "the name of the "+kind))
 	f, has := functions[name]
+	apply := func(input any) (_ any, err error) {
+		defer catch(&err)
+		given := &jinja.Call{Env: c.env, Args: append([]any{input}, args[1:]...), Named: c.extra}
+		if !f.TakesUndefined {
+			given.Args, given.Named = mapped(given.Args, settled), asDict(settled(c.extra), "")
+		}
+		return f.Run(given)
+	}
 	return func(input any) any {
 		if !has {
 			fail("the %s %q is not supported.%s", kind, name, text.Suggest(name, maps.Keys(functions)))
 		}
-		given := &jinja.Call{Env: c.env, Args: append([]any{input}, args[1:]...), Named: c.extra}
-		if !f.TakesUndefined {
-			if undefined := firstUndefined([]any{list(given.Args), c.extra}, 0); undefined != nil {
-				return undefined
-			}
-		}
-		result, err := f.Run(given)
+		result, err := apply(input)
 		if undefined, is := errors.AsType[*value.Undefined](err); is {
 			return undefined
 		} else if err != nil {

@@ -24,6 +24,7 @@ func TestFiltersAndTests(t *testing.T) {
 		{`{'a': {'l': [1, 2]}} | combine({'a': {'l': [1]}}, recursive=true, list_merge='append_rp')`, "{'a': {'l': [2, 1]}}"},
 		{`['1.9', '0x10', 'a'] | map('int')`, "[1, 0, 0]"},
 		{`[2.5 | round, 2.675 | round(2), 1000 | log(10), ([0.1] * 10) | sum]`, "[2.0, 2.67, 3.0, 1.0]"},
+		{`'\ufeff[1]\r\n' | from_json`, "[1]"},
 		{`['yes', 'y', 2] | map('bool')`, "[True, False, False]"},
 		{`[3, 1, 2, 10, 100, 8] | union([5, 4])`, "[1, 2, 3, 100, 4, 5, 8, 10]"},
 		{`['c', 'a', 'b', 'a'] | difference(['b'])`, "['c', 'a']"},

@@ -10,16 +10,16 @@ func tupleFilters() table {
 	lengths := func(lists [][]any) []int { return mapped(lists, func(items []any) int { return len(items) }) }
 	return table{
 		"zip": shallow(define("* strict?", func(c *call) any {
-			lists := mapped(c.all(), iterate)
+			lists := mapped(c.all(), definedItems)
 			shortest := slices.Min(lengths(lists))
 			if c.flag("strict", false) && shortest != slices.Max(lengths(lists)) {
 				fail("the lists differ in length")
 			}
 			return tuples(zip(lists, nil)[:shortest])
 		})),
-		"zip_longest": shallow(define("* fillvalue?", func(c *call) any { return tuples(zip(mapped(c.all(), iterate), c.get("fillvalue"))) })),
+		"zip_longest": shallow(define("* fillvalue?", func(c *call) any { return tuples(zip(mapped(c.all(), definedItems), c.get("fillvalue"))) })),
 		"product": shallow(define("* repeat?", func(c *call) any {
-			return tuples(product(slices.Repeat(mapped(c.all(), iterate), notNegative(c.integer("repeat", 1)))))
+			return tuples(product(slices.Repeat(mapped(c.all(), definedItems), notNegative(c.integer("repeat", 1)))))
 		})),
 		"permutations": define("r?", func(c *call) any { return tuples(choose(c.items(), c.integer("r", len(c.items())), true)) }),
 		"combinations": define("r", func(c *call) any { return tuples(choose(c.items(), asInteger(c.get("r"), "r"), false)) }),

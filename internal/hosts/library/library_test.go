@@ -49,7 +49,11 @@ func (f *fixture) write(name, content string) string {
 }
 
 func (f *fixture) evaluate(expression string) (any, error) {
-	return f.env.Resolve(value.Template{Text: "{{ " + expression + " }}"})
+	result, err := f.env.Evaluate(expression)
+	if undefined, is := result.(*value.Undefined); is {
+		return nil, undefined
+	}
+	return result, err
 }
 
 func (f *fixture) gives(expression, want string) {
@@ -113,7 +117,7 @@ func TestNoArgumentsCauseAPanic(t *testing.T) {
 			}
 			for _, args := range product([][]any{samples, samples, {nil, -3, "", value.Tuple{1}}}) {
 				for count := 1; count <= len(args); count++ {
-					if function.TakesUndefined || firstUndefined(args[:count], 0) == nil {
+					if function.TakesUndefined || !strings.Contains(value.Repr(list(args[:count])), "undefined") {
 						survive(f, kind+" "+name, function, args[:count])
 					}
 				}

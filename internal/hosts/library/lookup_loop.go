@@ -45,12 +45,7 @@ func (c *call) lists() [][]any {
 	if len(c.rest) == 0 {
 		fail("it needs at least one list")
 	}
-	return mapped(c.rest, func(term any) []any {
-		if isScalar(term) {
-			return []any{term}
-		}
-		return iterate(term)
-	})
+	return mapped(c.rest, iterate)
 }
 
 func lookUpSubelements(c *call) (joined []any) {

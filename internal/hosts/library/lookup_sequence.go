@@ -8,7 +8,7 @@ import (
 )
 
 // shortSequence is [start-]end[/stride][:format].
-var shortSequence = pattern(`(?i)^(?:(0?x?[\da-f]+)-)?(0?x?[\da-f]+)(?:/(0?x?[\da-f]+))?(?::(.+))?$`)
+var shortSequence = pattern(`^(?:(\d+)-)?(\d+)(?:/(\d+))?(?::(.+))?$`)
 
 func sequence(c *call) (items []any) {
 	const options = "start end count stride format"
@@ -35,7 +35,7 @@ func sequence(c *call) (items []any) {
 
 func countOut(c *call) []any {
 	number := func(name string) int {
-		n, isNumber := toInteger(c.or(name, 1), 0)
+		n, isNumber := toInteger(c.or(name, 1), 10)
 		if !isNumber || n != int(int32(n)) {
 			fail("%s must be a whole number that fits in 32 bits", name)
 		}

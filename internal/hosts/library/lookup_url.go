@@ -99,7 +99,7 @@ func (c *call) request(ctx context.Context, address string) *http.Request {
 	}
 	// Credentials go with the first request, so force_basic_auth holds either way.
 	if c.option("force_basic_auth", false); c.text("username", "") != "" {
-		request.SetBasicAuth(c.text("username", ""), value.Str(cmp.Or[any](c.get("password"), "")))
+		request.SetBasicAuth(c.text("username", ""), c.text("password", ""))
 	} else if request.URL.User == nil && c.option("use_netrc", true) {
 		file := localpath.Resolve(cmp.Or(c.getenv("NETRC"), "~/.netrc"), c.env.Dir, c.env.Environ)
 		// As with curl, a missing or broken file gives no credentials.

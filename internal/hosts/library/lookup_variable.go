@@ -18,17 +18,18 @@ func variableLookups() table {
 					return []any{set}
 				} else if isA[*value.Undefined](c.get("default")) {
 					return []any{&value.Undefined{Reason: "the environment variable " + value.Repr(name) + " is not set"}}
+				} else if c.get("default") == nil {
+					return []any{""}
 				}
-				return []any{c.or("default", "")}
+				return []any{c.get("default")}
 			})
 		})),
 		"vars": open(lookup("default", func(c *call) []any {
 			return c.eachTerm(func(name string) []any {
-				found := c.variable(name)
-				if isA[*value.Undefined](found) && c.get("default") != nil {
-					found = c.get("default")
+				if _, has := c.env.Scope.Lookup(name); !has && c.get("default") != nil {
+					return []any{c.get("default")}
 				}
-				return []any{found}
+				return []any{c.variable(name)}
 			})
 		})),
 		"inventory_hostnames": lookup("", inventoryHostnames),

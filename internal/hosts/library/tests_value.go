@@ -42,8 +42,8 @@ func valueTests() table {
 		"ge":     orderTest("ge"),
 		"sameas": define("other", func(c *call) any { return isSame(c.input, c.get("other")) }),
 
-		"in":       shallow(define("seq", func(c *call) any { return isIn(whollyDefined(c.input), c.get("seq")) })),
-		"contains": shallow(define("value", func(c *call) any { return isIn(whollyDefined(c.get("value")), c.input) })),
+		"in":       shallow(define("seq", func(c *call) any { return isIn(settled(c.input), c.get("seq")) })),
+		"contains": shallow(define("value", func(c *call) any { return isIn(settled(c.get("value")), c.input) })),
 		"subset":   define("b", func(c *call) any { return isSubset(c.input, c.get("b")) }),
 		"superset": define("b", func(c *call) any { return isSubset(c.get("b"), c.input) }),
 		"any":      shallow(define("", func(c *call) any { return slices.ContainsFunc(c.items(), truth) })),

@@ -46,29 +46,37 @@ func defined(v any) any {
 	return v
 }
 
-// firstUndefined looks at every level.
-func firstUndefined(items []any, depth int) *value.Undefined {
-	checkDepth(depth)
-	for _, item := range items {
-		inner, _ := value.Items(item)
-		switch item := item.(type) {
-		case *value.Undefined:
-			return item
-		case *value.Dict:
-			inner = mapped(item.Keys(), item.Get)
-		}
-		if undefined := firstUndefined(inner, depth+1); undefined != nil {
-			return undefined
-		}
-	}
-	return nil
+// settled fails for anything undefined at any level, and makes dicts of mappings, as the evaluator does for most filters.
+func settled(v any) any {
+	converted, _ := settle(v, 0)
+	return converted
 }
 
-func whollyDefined(v any) any {
-	if undefined := firstUndefined([]any{v}, 0); undefined != nil {
-		check(undefined)
+// settle copies only what it changes.
+func settle(v any, depth int) (_ any, isChanged bool) {
+	checkDepth(depth)
+	each := func(item any) any {
+		item, changed := settle(item, depth+1)
+		isChanged = isChanged || changed
+		return item
 	}
-	return v
+	copied := defined(v)
+	switch v := v.(type) {
+	case *value.List:
+		copied = list(mapped(v.Items, each))
+	case value.Tuple:
+		copied = value.Tuple(mapped(v, each))
+	case *value.Dict, value.Mapping:
+		dict := value.NewDict()
+		for key, entry := range asDict(v, "").All() {
+			dict.Set(key, each(entry))
+		}
+		copied, isChanged = dict, isChanged || isA[value.Mapping](v)
+	}
+	if isChanged {
+		return copied, true
+	}
+	return v, false
 }
 
 func checkDepth(depth int) {
@@ -77,7 +85,12 @@ func checkDepth(depth int) {
 	}
 }
 
-func truth(v any) bool { return value.Truth(defined(v)) }
+func truth(v any) bool {
+	if mapping, is := v.(value.Mapping); is {
+		return len(mapping.Keys()) > 0
+	}
+	return value.Truth(defined(v))
+}
 
 func wrongType(v any, what, wanted string) {
 	fail("%s must be %s, and is of the type %s", what, wanted, value.TypeName(defined(v)))
@@ -156,6 +169,9 @@ func iterate(v any) []any {
 	}
 	return asSequence(v, "what is gone through")
 }
+
+// definedItems lets the items hold something undefined, but not be it.
+func definedItems(v any) []any { return mapped(iterate(v), defined) }
 
 func contains(items []any, wanted any) bool {
 	return slices.ContainsFunc(items, func(item any) bool { return value.Equal(defined(item), wanted) })

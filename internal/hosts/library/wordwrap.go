@@ -33,7 +33,7 @@ func (w wrapper) wrap(paragraph string) (lines []string) {
 			line, room = append(line, pieces[0]), room-len(pieces[0])
 		}
 		if len(pieces) > 0 && len(pieces[0]) > w.width {
-			if w.breaksWords {
+			if w.breaksWords && room > 0 {
 				end := w.breakingPoint(pieces[0], room)
 				line, pieces[0] = append(line, pieces[0][:end]), pieces[0][end:]
 			} else if len(line) == 0 {

@@ -10,11 +10,15 @@ import (
 
 // yamlWriter lays out YAML byte for byte as Ansible does, which no Go library can: it folds at a width, and does not indent lists in dicts.
 type yamlWriter struct {
-	step, width          int
-	sorts, allowsUnicode bool
+	step, width int
+	sorts       bool
 	// flow is true, false, or nil for only those collections that hold no others.
 	flow           any
 	style, newline string
+
+	// anchors has a name for each collection that comes more than once, and written those that have come.
+	anchors map[any]string
+	written map[any]bool
 
 	out    strings.Builder
 	column int
@@ -32,9 +36,9 @@ type spot struct {
 func toYAML(c *call, usualStep int, usualFlow any) string {
 	w := &yamlWriter{
 		step: c.integer("indent", usualStep), width: c.integer("width", 80),
-		sorts: c.flag("sort_keys", true), allowsUnicode: c.flag("allow_unicode", true), flow: c.or("default_flow_style", usualFlow),
+		sorts: c.flag("sort_keys", true), flow: c.or("default_flow_style", usualFlow),
 		style: c.choice("default_style", "", "'", `"`), newline: c.choice("line_break", "\n", "\r\n", "\r"),
-		afterSpace: true, onlyMargin: true,
+		anchors: map[any]string{}, written: map[any]bool{}, afterSpace: true, onlyMargin: true,
 	}
 	if w.step < 2 || w.step > 9 {
 		w.step = 2
@@ -47,6 +51,7 @@ func toYAML(c *call, usualStep int, usualFlow any) string {
 	if c.flag("explicit_start", false) {
 		w.word("---")
 	}
+	w.findAnchors(c.input, map[any]bool{}, 0)
 	w.value(c.input, spot{margin: -1})
 	w.startLine(0)
 	if c.flag("explicit_end", false) {
@@ -55,43 +60,12 @@ func toYAML(c *call, usualStep int, usualFlow any) string {
 	return w.out.String()
 }
 
-func (w *yamlWriter) write(s string) {
-	w.out.WriteString(s)
-	w.column += width(s)
-	w.afterSpace, w.onlyMargin = false, false
-}
-
-func (w *yamlWriter) word(s string) {
-	if !w.afterSpace {
-		s = " " + s
-	}
-	w.write(s)
-}
-
-// bullet writes a sign after which a collection may start on the same line.
-func (w *yamlWriter) bullet(sign string, margin int) {
-	w.startLine(margin)
-	w.write(sign)
-	w.onlyMargin = true
-}
-
-func (w *yamlWriter) endLine(with string) {
-	w.out.WriteString(with)
-	w.column, w.afterSpace, w.onlyMargin = 0, true, true
-}
-
-func (w *yamlWriter) startLine(margin int) {
-	if !w.onlyMargin || w.column > margin || (w.column == margin && !w.afterSpace) {
-		w.endLine(w.newline)
-	}
-	w.write(strings.Repeat(" ", margin-w.column))
-	w.afterSpace, w.onlyMargin = true, true
-}
-
 func (w *yamlWriter) value(v any, at spot) {
 	checkDepth(at.depth)
 	if isScalar(v) {
 		w.scalar(v, at)
+		return
+	} else if w.refer(v) {
 		return
 	}
 	var dict *value.Dict

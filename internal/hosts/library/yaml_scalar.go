@@ -22,11 +22,11 @@ var (
 
 func isYAMLBreak(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }
 
-func (w *yamlWriter) needsEscape(r rune) bool {
+func needsEscape(r rune) bool {
 	if r <= unicode.MaxASCII {
 		return r != '\n' && unicode.IsControl(r)
 	}
-	return !w.allowsUnicode || r < 0xa0 || r == 0xfeff || r > 0xfffd
+	return r < 0xa0 || r == 0xfeff || r > 0xfffd
 }
 
 func yamlText(v any) string {
@@ -63,7 +63,7 @@ func (w *yamlWriter) scalar(v any, at spot) {
 
 func (w *yamlWriter) quoteFor(s string, inFlow bool) string {
 	switch {
-	case w.style == `"` || strings.ContainsFunc(s, w.needsEscape) || spaceBesideBreak().MatchString(s):
+	case w.style == `"` || strings.ContainsFunc(s, needsEscape) || spaceBesideBreak().MatchString(s):
 		return `"`
 	case w.style == "'" || strings.ContainsFunc(s, isYAMLBreak) || (inFlow && strings.ContainsAny(s, ",?[]{}:")),
 		neverPlain().MatchString(s) || otherType().MatchString(s):
@@ -81,7 +81,7 @@ func (w *yamlWriter) folded(s []rune, quote string, margin int, mayFold bool) {
 				w.write(`\`)
 			}
 		case quote == `"`:
-			w.write(w.escaped(r))
+			w.write(yamlEscaped(r))
 		case isYAMLBreak(r):
 			// A reader takes a lone line feed for a space.
 			if r == '\n' && (i == 0 || !isYAMLBreak(s[i-1])) {
@@ -98,12 +98,12 @@ func (w *yamlWriter) folded(s []rune, quote string, margin int, mayFold bool) {
 	}
 }
 
-func (w *yamlWriter) escaped(r rune) string {
-	switch named := slices.Index([]rune("\x00\a\b\t\n\v\f\r\x1b\"\\\u0085\u00a0\u2028\u2029"), r); {
-	case !w.needsEscape(r) && !isYAMLBreak(r) && r != '"' && r != '\\':
+func yamlEscaped(r rune) string {
+	switch named := slices.Index([]rune("\x00\a\b\t\n\v\f\r\x1b\"\\\u0085\u2028\u2029"), r); {
+	case !needsEscape(r) && !isYAMLBreak(r) && r != '"' && r != '\\':
 		return string(r)
 	case named >= 0:
-		return `\` + `0abtnvfre"\N_LP`[named:named+1]
+		return `\` + `0abtnvfre"\NLP`[named:named+1]
 	case r <= 0xff:
 		return fmt.Sprintf(`\x%02X`, r)
 	case r <= 0xffff:

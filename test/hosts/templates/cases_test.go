@@ -73,7 +73,7 @@ func newPlaybookDir(t *testing.T) string {
 		"files/t.tsv":        "a\t1\na b\t2\n",
 		"files/t.properties": "# comment\na.b = c d\n",
 		"files/t.ini": "[DEFAULT]\nshared: all\n\n[global]\nUser = bob ; no comment\nquoted=\"a\"\n; comment\nlong = a\n  b\n\n  c\n\n" +
-			"home = /%(shared)s/100%%\npercent = 5%\nuid=7\n[two words]\nuser = carol\n",
+			"home = /%(shared)s/100%%\nuid=7\n[two words]\npercent = 5%\nuser = carol\n",
 		"templates/t.j2": "{% if true %}\n{{ derived }} [[ 1 ]]\n{% endif %}\nend\n",
 	} {
 		write(t, filepath.Join(dir, name), content)

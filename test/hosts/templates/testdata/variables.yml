@@ -1,6 +1,8 @@
 prose: It was a long sentence, and it went on well past the eightieth column of the page before it ended.
 derived: "{{ users | length }}"
 broken: "{{ nope }}"
+aliased: {a: &list [1], b: *list}
+repeated: {a: "{{ users }}", b: "{{ users }}"}
 users:
   - {name: bob, uid: 1001, shell: sh, groups: [adm, dev], admin: true}
   - {name: Carol, uid: 1000, shell: SH, groups: [dev]}
