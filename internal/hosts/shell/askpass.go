@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -28,8 +27,8 @@ func askpassEnviron(ctx context.Context, t Target, o Options, program string, op
 	}
 	// A prompt names the account as ssh's configuration has it.
 	var complaint bytes.Buffer
-	ask := exec.CommandContext(ctx, program, slices.Concat(options, []string{"-G", "--", t.Host})...)
-	ask.Dir, ask.Env, ask.Stderr, ask.WaitDelay = o.Dir, append([]string{}, o.Environ...), &complaint, lastWords
+	ask := o.Command(ctx, program, slices.Concat(options, []string{"-G", "--", t.Host})...)
+	ask.Stderr = &complaint
 	printed, err := ask.Output()
 	if err != nil {
 		return nil, &Unreachable{fmt.Sprintf("cannot connect to %s: %s", t.Host, cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))}

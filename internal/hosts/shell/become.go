@@ -54,7 +54,7 @@ func (s *Shell) nest(ctx context.Context, b Become) error {
 	// As in Ansible, nobody needs sudo to be who they are.
 	// After a failure the outer shell ends too, so that a password which was not read is never taken for a command.
 	l.said = nil
-	l.send(fmt.Sprintf(`if [ "$(id -un)" = %s ]; then _c_mark U; elif %s 2>&5 5>&- 6>&-; then _c_mark L; else _c_mark F >&5; _c_fail F; fi`+"\n", quote(b.User), quote(words...)))
+	l.send(fmt.Sprintf(`if [ "$(id -un)" = %s ]; then _c_mark U; elif %s 2>&5 5>&- 6>&-; then _c_mark L; else _c_mark F >&5; _c_fail F; fi`+"\n", Quote(b.User), Quote(words...)))
 	timeout := time.After(s.target.Timeout + loginTime)
 	for hasAnswered := false; ; {
 		p, err := l.next(ctx, timeout)
@@ -110,7 +110,7 @@ func (b Become) words(token string) ([]string, error) {
 	case "sudo":
 		return slices.Concat(program, b.sudoFlags(flags, token), []string{"-u", b.User}, shell), nil
 	case "su":
-		return slices.Concat(program, flags, []string{b.User, "-c", quote(shell...)}), nil
+		return slices.Concat(program, flags, []string{b.User, "-c", Quote(shell...)}), nil
 	case "doas":
 		return slices.Concat(program, flags, []string{"-n", "-u", b.User}, shell), nil
 	}

@@ -70,7 +70,7 @@ func (v *level) request(c Command, inline []byte, streamed int64) string {
 	if !isKnown {
 		number = len(v.scripts)
 		v.scripts[c.Script] = number
-		fmt.Fprintf(&text, "_c_script%d=%s; ", number, quote(c.Script))
+		fmt.Fprintf(&text, "_c_script%d=%s; ", number, Quote(c.Script))
 	}
 	input, erase := "/dev/null", ""
 	if len(inline) > 0 || streamed > 0 {
@@ -85,14 +85,14 @@ func (v *level) request(c Command, inline []byte, streamed int64) string {
 	}
 	fmt.Fprintf(&text, `_c_begin; (exec <%s >"$_c_folder/o" 2>"$_c_folder/e" 3>&- 4>&- 5>&- 6>&-; `, input)
 	if len(c.Environ) > 0 {
-		fmt.Fprintf(&text, "export %s; ", quote(c.Environ...))
+		fmt.Fprintf(&text, "export %s; ", Quote(c.Environ...))
 	}
-	fmt.Fprintf(&text, "set -- %s; eval \"$_c_script%d\"); _c_status=$?; %s_c_end $_c_status; }\n", quote(c.Args...), number, erase)
+	fmt.Fprintf(&text, "set -- %s; eval \"$_c_script%d\"); _c_status=$?; %s_c_end $_c_status; }\n", Quote(c.Args...), number, erase)
 	return text.String()
 }
 
-// quote makes each text one word.
-func quote(texts ...string) string {
+// Quote makes each text one word for sh.
+func Quote(texts ...string) string {
 	words := make([]string, len(texts))
 	for i, text := range texts {
 		words[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

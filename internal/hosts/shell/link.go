@@ -54,7 +54,7 @@ func startLink(cmd *exec.Cmd, isLocal bool) (*link, error) {
 		}
 		near, far = append(near, ours), append(far, theirs)
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = far[0], far[1], far[2], apart()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = far[0], far[1], far[2]
 	if err := cmd.Start(); err != nil {
 		closeAll(near)
 		return nil, err

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -22,6 +23,17 @@ func (o Options) FindProgram(name string) (path string, isFound bool) {
 		}
 	}
 	return "", false
+}
+
+// Command prepares a program of the controller that has no terminal. When the context ends, it is interrupted, and soon after killed.
+func (o Options) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = o.Dir, append([]string{}, o.Environ...), apart(), lastWords
+	cmd.Cancel = func() error {
+		interrupt(cmd.Process, true)
+		return nil
+	}
+	return cmd
 }
 
 func getenv(environ []string, name string) string {

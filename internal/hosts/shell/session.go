@@ -78,14 +78,7 @@ func (s *Shell) command(ctx context.Context) (*exec.Cmd, error) {
 	} else if runtime.GOOS == "windows" {
 		return nil, errors.New("a local connection needs a POSIX shell, which Windows does not have")
 	}
-	return s.options.command(ctx, "/bin/sh"), nil
-}
-
-// command outlives the context, which is only that of the first script.
-func (o Options) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), program, args...)
-	cmd.Dir, cmd.Env = o.Dir, append([]string{}, o.Environ...)
-	return cmd
+	return s.options.Command(context.WithoutCancel(ctx), "/bin/sh"), nil
 }
 
 func (s *Shell) name() string {

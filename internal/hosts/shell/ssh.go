@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,15 +21,12 @@ func sshCommand(ctx context.Context, t Target, o Options) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := t.Program
-	if name == "" {
-		name = "ssh"
-	}
+	name := cmp.Or(t.Program, "ssh")
 	program, isFound := o.FindProgram(name)
 	if !isFound {
 		return nil, &Unreachable{fmt.Sprintf("cannot connect to %s: %s is not on PATH. Install OpenSSH's client", t.Host, name)}
 	}
-	cmd := o.command(ctx, program, slices.Concat(options, []string{"-T", "--", t.Host, "exec /bin/sh"})...)
+	cmd := o.Command(context.WithoutCancel(ctx), program, slices.Concat(options, []string{"-T", "--", t.Host, "exec /bin/sh"})...)
 	if t.Password == "" {
 		// A jump host's ssh is not given our options.
 		cmd.Env = append(cmd.Env, "SSH_ASKPASS_REQUIRE=never")
