@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is made of it.
 )
 
 const cryptAlphabet = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -98,7 +98,7 @@ func bcryptHash(password []byte, salt string, cost int, ident string) string {
 	} else if len(salt) != 22 {
 		fail("the salt of bcrypt must have 22 characters")
 	}
-	key, rawSalt := append(password, 0), must(digits.DecodeString(salt))
+	key, rawSalt := slices.Concat(password, []byte{0}), must(digits.DecodeString(salt))
 	cipher := must(blowfish.NewSaltedCipher(key, rawSalt))
 	for range 1 << cost {
 		blowfish.ExpandKey(key, cipher)

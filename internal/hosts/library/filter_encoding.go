@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	_ "golang.org/x/crypto/blake2b"
+	_ "golang.org/x/crypto/blake2b" // As do these.
 	_ "golang.org/x/crypto/blake2s"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"

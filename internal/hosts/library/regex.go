@@ -33,11 +33,11 @@ func regexFilters() table {
 }
 
 func regexTests() table {
-	const options = "ignorecase? multiline?"
+	const parameters = "pattern? ignorecase? multiline?"
 	return table{
-		"match":  regexTest("pattern? "+options, "match"),
-		"search": regexTest("pattern? "+options, "search"),
-		"regex":  regexTest("pattern? "+options+" match_type?", "search"),
+		"match":  regexTest(parameters, "match"),
+		"search": regexTest(parameters, "search"),
+		"regex":  regexTest(parameters+" match_type?", "search", "match", "fullmatch"),
 	}
 }
 
@@ -57,11 +57,11 @@ func (c *call) regexp(name string) *pyregexp.Regexp {
 	return must(pyregexp.Compile(asText(c.or(name, ""), "the regular expression"), flags))
 }
 
-func regexTest(parameters, usualWay string) jinja.Func {
+func regexTest(parameters string, ways ...string) jinja.Func {
 	return define(parameters, func(c *call) any {
 		r := c.regexp("pattern")
 		find := map[string]func(string) (*pyregexp.Match, error){"search": r.Search, "match": r.Match, "fullmatch": r.FullMatch}
-		return must(find[c.choice("match_type", usualWay, "search", "match", "fullmatch")](c.str())) != nil
+		return must(find[c.choice("match_type", ways...)](c.str())) != nil
 	})
 }
 

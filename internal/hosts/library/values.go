@@ -167,7 +167,7 @@ func iterate(v any) []any {
 	case value.Mapping:
 		return anys(v.Keys())
 	}
-	return asSequence(v, "what is gone through")
+	return asSequence(v, "the value")
 }
 
 // definedItems lets the items hold something undefined, but not be it.

@@ -12,7 +12,7 @@ import (
 
 var (
 	// otherType matches what YAML 1.1 would not read back as text.
-	otherType = pattern(`^(?:|~|=|<<|[Nn]ull|NULL|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF` +
+	otherType = pattern(`^(?:|~|=|<<|[Nn]ull|NULL|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|false|False|FALSE|[Oo]n|ON|[Oo]ff|OFF` +
 		`|[-+]?(?:0b[01_]+|0[0-7_]*|0x[[:xdigit:]_]+|[1-9][\d_]*(?::[0-5]?\d)*)` +
 		`|(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)` +
 		`|\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?)$`)

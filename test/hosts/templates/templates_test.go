@@ -5,10 +5,10 @@ package templates
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/hosts/jinja"
@@ -24,65 +24,56 @@ func TestExpressionsGiveWhatAnsibleGives(t *testing.T) {
 	expressions, files := readCases(t)
 	dir := newPlaybookDir(t)
 	environ := append(os.Environ(), "CASE=a value", "TZ=Europe/Paris", "HOME="+t.TempDir(), "LC_ALL=C.UTF-8")
+	shown := make([]string, len(expressions))
 	for i, expression := range expressions {
-		// Each form of markup is made text, as the output of a template is.
-		write(t, filepath.Join(dir, "cases", fmt.Sprint(i)), "{{ [("+expression+")] | string | regex_replace('(?s)^.Markup.(.*)..$', '[\\\\1]') }}")
+		shown[i] = "[(" + expression + ")] | string"
 	}
-	theirs := runAnsible(t, dir, environ, len(expressions))
+	theirs := runAnsible(t, dir, environ, shown)
 	// Cairn must make for itself the files that a lookup makes.
 	if err := os.RemoveAll(filepath.Join(dir, "new")); err != nil {
 		t.Fatal(err)
 	}
-	failures := 0
+	env, failures := newEnv(t, dir, environ), 0
 	for i, expression := range expressions {
-		var ours outcome
-		var err error
-		if ours.Value, err = newEnv(t, dir, environ).RenderFile(filepath.Join(dir, "cases", fmt.Sprint(i)), jinja.FileOptions{}); err != nil {
-			ours = outcome{Error: err.Error()}
+		ours := evaluate(env, shown[i])
+		if ours.Error != "" {
 			failures++
 		}
-		if ours.Value != theirs[i].Value {
+		if ours.Value != markup.ReplaceAllString(theirs[i].Value, "[$1]") {
 			t.Errorf("%s: %s\n  Cairn:   %s%s\n  Ansible: %s%s", files[i], expression, ours.Value, ours.Error, theirs[i].Value, theirs[i].Error)
 		}
 	}
 	t.Logf("%d expressions, of which %d fail", len(expressions), failures)
 }
 
-// attemptFilter lets one task try every case. A loop would take five times as long.
-const attemptFilter = `
-class FilterModule:
-    def filters(self):
-        return {"attempt": attempt}
+// markup is a type of Jinja's that is plain text in Cairn.
+var markup = regexp.MustCompile(`^\[Markup\((.*)\)\]$`)
 
-def attempt(path, lookup):
-    try:
-        return {"Value": str(lookup("template", path))}
-    except Exception as error:
-        return {"Error": str(error) or "failed"}
-`
+func evaluate(env jinja.Env, expression string) outcome {
+	result, err := env.Evaluate(expression)
+	if undefined, is := result.(*value.Undefined); is {
+		err = undefined
+	}
+	if err != nil {
+		return outcome{Error: err.Error()}
+	}
+	return outcome{Value: value.Str(result)}
+}
 
-const playbook = `
-- hosts: localhost
-  gather_facts: false
-  vars_files: [variables.yml]
-  tasks:
-    - copy:
-        dest: "{{ playbook_dir }}/outcomes.json"
-        content: "{{ range(%d) | map('regex_replace', '^', 'cases/') | map('attempt', lookup) | to_json }}"
-`
-
-func runAnsible(t *testing.T, dir string, environ []string, count int) (outcomes []outcome) {
+func runAnsible(t *testing.T, dir string, environ, expressions []string) (outcomes []outcome) {
 	t.Helper()
-	write(t, filepath.Join(dir, "filter_plugins", "attempt.py"), attemptFilter)
+	encoded, _ := json.Marshal(expressions)
+	write(t, filepath.Join(dir, "expressions.json"), string(encoded))
+	write(t, filepath.Join(dir, "action_plugins", "attempt.py"), read(t, "testdata/attempt.py"))
 	write(t, filepath.Join(dir, "variables.yml"), read(t, "testdata/variables.yml"))
-	write(t, filepath.Join(dir, "play.yml"), fmt.Sprintf(playbook, count))
+	write(t, filepath.Join(dir, "play.yml"), "- {hosts: localhost, gather_facts: false, vars_files: [variables.yml], tasks: [attempt: {}]}")
 	ansible := exec.CommandContext(t.Context(), "ansible-playbook", "play.yml")
 	ansible.Dir, ansible.Env = dir, environ
 	if output, err := ansible.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if err := json.Unmarshal([]byte(read(t, filepath.Join(dir, "outcomes.json"))), &outcomes); err != nil || len(outcomes) != count {
-		t.Fatalf("%d outcomes for %d cases: %v", len(outcomes), count, err)
+	if err := json.Unmarshal([]byte(read(t, filepath.Join(dir, "outcomes.json"))), &outcomes); err != nil || len(outcomes) != len(expressions) {
+		t.Fatalf("%d outcomes for %d cases: %v", len(outcomes), len(expressions), err)
 	}
 	return outcomes
 }
@@ -98,14 +89,14 @@ func (s scope) Names() (names []string) {
 	return names
 }
 
-func newEnv(t *testing.T, dir string, environ []string) *jinja.Env {
+func newEnv(t *testing.T, dir string, environ []string) jinja.Env {
 	t.Helper()
 	variables, err := yamlfile.Read("testdata/variables.yml", yamlfile.Options{Trusted: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	host := value.NewDict("inventory_hostname", "localhost", "playbook_dir", dir)
-	return &jinja.Env{
+	return jinja.Env{
 		Context: t.Context(), Library: library.New(),
 		Scope: scope{variables.(*value.Dict).Update(host).Set("hostvars", value.NewDict("localhost", host))},
 		Controller: jinja.Controller{SearchPath: []string{dir}, Dir: dir, Environ: environ, ReadFile: func(path string) ([]byte, bool, error) {
