@@ -8,8 +8,8 @@ import (
 	"github.com/cairn-iac/cairn/internal/hosts/value"
 )
 
-// In these tables a line, or a part between semicolons, is one setting: its names, and after = the values, between bars,
-// at which Ansible does as Cairn does.
+// In these tables a line, or a part between semicolons, is one setting: NAMES = VALUE|VALUE.
+// The values are those at which Ansible does as Cairn does.
 
 // refused settings would change what a run does.
 const refused = `

@@ -109,7 +109,7 @@ func (r *reader) number(names string, otherwise, least, most int) int {
 	}
 	n, err := strconv.Atoi(strings.TrimSpace(written))
 	if err != nil || n < least || n > most {
-		r.refuse(r.find(names), fmt.Sprintf("must be a whole number from %d to %d", least, most))
+		r.refuse(r.find(names), fmt.Sprintf("must be a whole number from %d to %d. A comment after a value starts with ;", least, most))
 	}
 	return n
 }

@@ -114,7 +114,7 @@ func (l *iniLoader) host(line string) error {
 	if err != nil {
 		return err
 	} else if _, _, isAddress := splitAddress(words[0]); words[0] == "---" || (!isAddress && strings.HasSuffix(words[0], ":")) {
-		return errors.New("this looks like YAML, and a YAML inventory's name must end in .yml, .yaml or .json")
+		return errors.New("this looks like YAML, and a YAML inventory's name must end in .yml, .yaml or .json, in lower case")
 	}
 	vars := value.NewDict()
 	for _, word := range words[1:] {

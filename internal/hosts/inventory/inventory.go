@@ -119,7 +119,7 @@ func (inv *Inventory) declare(name string, port int, from origin) (*Host, error)
 	}
 	h.vars.Set("inventory_file", from.file).Set("inventory_dir", from.dir)
 	inv.hosts, inv.hostNamed[name] = append(inv.hosts, h), h
-	if isLocal(name) && (inv.localhost == nil || inv.localhost.Implicit) {
+	if isLocal(name) && inv.localhost == nil {
 		inv.localhost = h
 	}
 	return h, nil
@@ -134,7 +134,7 @@ func (inv *Inventory) Add(name string, groups []string, vars *value.Dict) (chang
 		return false, errEmptyGroupName
 	}
 	h := inv.hostNamed[name]
-	if inv.localhost != nil && inv.localhost.Name == name {
+	if h == nil && inv.localhost != nil && inv.localhost.Name == name {
 		h = inv.localhost
 	}
 	if h == nil {

@@ -118,6 +118,8 @@ func TestAdd(t *testing.T) {
 	expect(t, value.Tuple{variable(inv, "new", "ansible_port"), variable(inv, "old", "v"), variable(inv, "127.0.0.1", "ansible_connection")}, "(22, 'parent', 'local')")
 	expect(t, variable(inv, "new", "a") == "{{ x }}", "True")
 	expect(t, value.Tuple{before.Has("a"), groups}, "(False, {'all': ['old'], 'ungrouped': ['old']})")
+	must(inv.Add("127.0.0.1", nil, value.NewDict("ansible_port", 2222)))
+	expect(t, variable(inv, "localhost", "ansible_connection"), "local")
 	if _, err := inv.AddParents("parent", []string{"g"}); err == nil {
 		t.Error("a group holds itself")
 	}

@@ -134,6 +134,6 @@ func (p *literalParser) unescape(written string) string {
 	} else if r, _, _, err := strconv.UnquoteChar(written, 0); err == nil {
 		return string(r)
 	}
-	p.failed = p.failed || strings.Contains("xuUN", written[1:2])
+	p.failed = p.failed || strings.ContainsAny(written[1:2], "xuUN")
 	return written
 }

@@ -114,7 +114,11 @@ func (l loader) loadYAMLOrINI(source *yamlfile.Source) error {
 	case isMapping && (looksLikeYAML || filepath.Ext(source.Name) != ""):
 		return l.loadYAML(groups)
 	case !looksLikeYAML:
-		return l.loadINI(source)
+		// Ansible reads INI whatever the file's name, but where both fail the name tells which was meant.
+		if iniErr := l.loadINI(source); iniErr == nil || err == nil || filepath.Ext(source.Name) == "" {
+			return iniErr
+		}
+		return err
 	case err != nil:
 		return err
 	}

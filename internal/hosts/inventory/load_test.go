@@ -111,6 +111,7 @@ func TestMistakes(t *testing.T) {
 		expectRefusal(t, "hosts", content, want)
 	}
 	expectRefusal(t, "hosts.ini", sampleYAML, "looks like YAML")
+	expectRefusal(t, "hosts.json", "// a comment\n{\"all\": {}}", "the YAML is not valid")
 	expectRefusal(t, "hosts.toml", "[a]", "TOML")
 	for _, source := range []string{"missing", "", "w[1:2],"} {
 		if among(t, nil).Load(t.Context(), source) == nil {

@@ -75,11 +75,12 @@ func (b builder) tagError(n *yaml.Node) error {
 }
 
 func (b builder) scalar(n *yaml.Node, tag string) (v any, err error) {
-	at, fits := b.place(n), true
+	at := b.place(n)
 	switch {
 	case tag == "!vault" || tag == "!vault-encrypted":
 		return sealed(b.vault, []byte(n.Value), at), nil
 	case tag != "":
+		var fits bool
 		if v, fits = resolveTagged(tag, n.Value); !fits {
 			return nil, b.tagError(n)
 		}

@@ -30,7 +30,7 @@ func Resolve(plain string) any {
 		return false
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", plain[:1]):
+	case !strings.ContainsAny(plain[:1], "+-.0123456789"):
 	case integerForm().MatchString(plain):
 		if n, fits := parseInteger(plain); fits {
 			return n

@@ -90,6 +90,9 @@ func (s *Source) syntaxError(err error) error {
 	case strings.Contains(problem, "cannot start any token") && regexp.MustCompile(`(?m)^ *\t`).Match(s.Text):
 		problem += ". Indent with spaces, not tabs"
 	}
+	if at.Line == 0 && !strings.Contains(problem, "control characters") {
+		at.Line = 1 // The library leaves the first line unnamed.
+	}
 	if regexp.MustCompile(`(?m)^\s*(- +|(- +)?\w+: +)\{\{.*\}\}.*\S`).Match(s.Text) {
 		problem += ". " + quoteTemplates
 	}

@@ -100,10 +100,13 @@ func newSource(name string, data []byte, keyring *vault.Keyring) (s *Source, err
 // Parse gives the source's one document, or nil if it has none.
 func (s *Source) Parse(o Options) (any, error) {
 	roots, err := s.roots()
-	if err != nil || len(roots) == 0 {
+	switch {
+	case err != nil || len(roots) == 0:
 		return nil, err
-	} else if len(roots) > 1 {
+	case len(roots) > 1:
 		return nil, value.Errorf(s.place(roots[1]), "a second YAML document starts here, and only one is allowed. Remove its ---")
+	case roots[0].Style == 0 && vault.IsEncrypted([]byte(roots[0].Value)):
+		return nil, value.Errorf(s.place(roots[0]), "this vault does not start on the file's first line. Remove what comes before it")
 	}
 	documents, err := s.build(roots, o)
 	if err != nil {

@@ -116,6 +116,8 @@ func TestMistakes(t *testing.T) {
 		{"a: 1\n---\nb: hunter2", "f:3: a second YAML document"},
 		{"a: 1\nb: \xe9", "f:2: this is not UTF-8"},
 		{"a\x00:\x00", "f:1: this is not UTF-8"},
+		{"---\n" + vaulttest.Encrypt("a: 1", "p"), "f:2: this vault does not start"},
+		{"```yaml\na: 1", "f:1: the YAML is not valid"},
 		{"<<: hunter2", "<< takes a mapping"},
 		{"&a [*a]", "within its own anchor"},
 		{bomb, "expand to more than"},
