@@ -16,6 +16,8 @@ type archive struct {
 	c             *module.Call
 	file, scratch string
 	isZip         bool
+	// compression is tar's letter for it, since not every tar finds that out by itself.
+	compression string
 }
 
 // harmlessOptions only choose or rename entries. Any other might make tar write outside the folder that it is given.
@@ -58,14 +60,20 @@ func openArchive(c *module.Call, src *source) (*archive, error) {
 	} else if out.Status != 0 || len(fields) < 3 {
 		return nil, complaint(out)
 	}
-	return &archive{c, fields[1], fields[0], slices.Contains([]string{"PK\x03\x04", "PK\x05\x06"}, fields[2])}, nil
+	a := &archive{c: c, scratch: fields[0], file: fields[1], isZip: fields[2] == "PK\x03\x04" || fields[2] == "PK\x05\x06"}
+	for magic, letter := range map[string]string{"\x1f\x8b": "z", "BZh": "j", "\xfd7zX": "J"} {
+		if strings.HasPrefix(fields[2], magic) {
+			a.compression = letter
+		}
+	}
+	return a, nil
 }
 
 func (a *archive) handler() string {
 	if a.isZip {
 		return "ZipArchive"
 	}
-	return "TgzArchive"
+	return map[string]string{"": "TarArchive", "z": "TgzArchive", "j": "TarBzipArchive", "J": "TarXzArchive"}[a.compression]
 }
 
 // words is the command that extracts, or lists.
@@ -85,11 +93,11 @@ func (a *archive) words(list bool) []string {
 		options = append(options, "--exclude="+pattern)
 	}
 	if !list {
-		return slices.Concat([]string{"tar", "-xf", a.file}, options, []string{"--"}, include)
+		return slices.Concat([]string{"tar", "-x" + a.compression + "f", a.file}, options, []string{"--"}, include)
 	} else if known, _ := dialect(a.c); known == gnuDialect { // It is known by now.
 		options = append([]string{"--show-transformed-names", "--quoting-style=literal"}, options...)
 	}
-	return slices.Concat([]string{"tar", "-tf", a.file}, options, []string{"--"}, include)
+	return slices.Concat([]string{"tar", "-t" + a.compression + "f", a.file}, options, []string{"--"}, include)
 }
 
 func (a *archive) run(folder string, list bool) (string, error) {

@@ -26,10 +26,10 @@ func runBlockinfile(c *module.Call) (*value.Dict, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case d.target == nil && c.String("state") == "absent":
-		return value.NewDict("changed", false, "msg", "File "+d.path+" not present"), nil
 	case d.target == nil && !c.Bool("create"):
 		return d.missing("Path")
+	case d.target == nil && c.String("state") == "absent":
+		return value.NewDict("changed", false, "msg", "File "+d.path+" not present"), nil
 	}
 	text, err := putBlock(c, d.text)
 	switch {

@@ -85,8 +85,12 @@ func (d *document) save(text, msg string) (*value.Dict, error) {
 }
 
 func (d *document) write(owner *settler, content string) (backup string, err error) {
-	if err := owner.with(Ownership{}).makeFolders(d.missingParents()); err != nil {
-		return "", err
+	if missing := d.missingParents(); len(missing) > 0 {
+		if err := owner.checkAccounts(); err != nil {
+			return "", err
+		} else if err := owner.with(Ownership{}).makeFolders(missing); err != nil {
+			return "", err
+		}
 	}
 	_, backup, err = owner.write(replacement{
 		path: d.resolved, old: d.target, content: strings.NewReader(content), size: len(content),

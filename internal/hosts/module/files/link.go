@@ -39,7 +39,7 @@ func (f *fileTask) anyLink(state string) (*value.Dict, error) {
 }
 
 func (f *fileTask) symbolicLink(source string) error {
-	if f.link != source || f.target == nil && !f.c.Bool("force") && !f.c.Check && f.c.Args.Has("src") {
+	if f.link != source || f.target == nil && !f.c.Bool("force") && f.c.Args.Has("src") {
 		if err := f.mayLink(source); err != nil {
 			return err
 		}
@@ -64,13 +64,11 @@ func (f *fileTask) mayLink(source string) error {
 	if f.c.Bool("force") {
 		return f.owner.checkAccounts()
 	}
-	// In check mode, an earlier task may have been going to make the source.
-	if source = from(parent(f.path), source); !f.c.Check {
-		if s, err := look(f.c, source, thenNothing); err != nil {
-			return err
-		} else if s.target == nil {
-			return fmt.Errorf(`src file does not exist, use "force=yes" if you really want to create the link: %s`, source)
-		}
+	source = from(parent(f.path), source)
+	if s, err := look(f.c, source, thenNothing); err != nil {
+		return err
+	} else if s.target == nil {
+		return fmt.Errorf("src file does not exist, use 'force=yes' if you really want to create the link: %s", source)
 	}
 	if f.self != nil && !f.self.is(kindLink) {
 		return fmt.Errorf("refusing to convert from %s to symlink for %s", f.self.state(), f.path)

@@ -11,6 +11,7 @@ import (
 )
 
 // lookScript prints a sight's fields with a NUL after each. For a path that is no link, it starts stat alone.
+// It follows a link that leads nowhere by itself, since busybox's readlink -f takes such a one from the working directory.
 const lookScript = `_path=$1 _follow=
 umask
 if [ "$2" ] && [ -d "$1" ]; then _path=${1%/}/$2; printf i; fi
@@ -18,7 +19,14 @@ shift 2
 [ -r "$_path" ] && printf r; [ -w "$_path" ] && printf w; [ -x "$_path" ] && printf x
 if [ -L "$_path" ]; then
 	_follow=-L
-	printf '\0'; readlink -n "$_path"; printf '\0'; readlink -fn "$_path"; printf '\0'; $_stat "$_path" || exit; printf '\0'
+	printf '\0'; readlink -n "$_path"; printf '\0'
+	_end=$_path _hops=0
+	while [ ! -e "$_end" ] && [ -L "$_end" ] && [ $((_hops += 1)) -le 40 ]; do
+		_next=$(readlink -n "$_end"; echo .)
+		case $_next in /*) _end=${_next%.} ;; *) _end=${_end%/*}/${_next%.} ;; esac
+	done
+	readlink -fn "$_end" || printf %s "$_end"
+	printf '\0'; $_stat "$_path" || exit; printf '\0'
 elif [ -e "$_path" ]; then
 	printf '\0\0\0\0'
 else
@@ -85,9 +93,6 @@ func lookInside(c *module.Call, path, name, then string, args ...string) (*sight
 		return nil, fmt.Errorf("%s: %w", path, errDenied)
 	}
 	s := &sight{path: path, link: fields[1], resolved: cmp.Or(fields[2], path), access: access, umask: int(umask), extra: fields[5]}
-	if s.link != "" && fields[2] == "" {
-		s.resolved = from(parent(path), s.link)
-	}
 	if s.target, err = parseEntry(fields[4], s.resolved); err != nil {
 		return nil, err
 	}

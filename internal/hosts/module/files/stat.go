@@ -1,6 +1,7 @@
 package files
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/cairn-iac/cairn/internal/hosts/module"
@@ -64,7 +65,7 @@ func runStat(c *module.Call) (*value.Dict, error) {
 
 // facts are those that both stat and find give.
 func (e *entry) facts() *value.Dict {
-	facts := value.NewDict("path", e.path, "mode", octal(e.perm), "uid", e.uid, "gid", e.gid, "size", e.size, "inode", e.inode, "dev", e.device,
+	facts := value.NewDict("path", e.path, "mode", fmt.Sprintf("%04o", e.perm), "uid", e.uid, "gid", e.gid, "size", e.size, "inode", e.inode, "dev", e.device,
 		"nlink", e.links, "atime", e.atime, "mtime", e.mtime, "ctime", e.ctime,
 		"isdir", e.is(kindFolder), "ischr", e.is(kindChar), "isblk", e.is(kindBlock), "isreg", e.is(kindRegular), "isfifo", e.is(kindFIFO),
 		"islnk", e.is(kindLink), "issock", e.is(kindSocket))

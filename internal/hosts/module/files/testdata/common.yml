@@ -1,0 +1,9 @@
+- {file: {path: t/new/inner, state: directory, mode: "0750"}, compare: [path, state, mode]}
+- {file: {path: t/ln, src: plain1, state: link}, compare: [dest, src, state]}
+- {file: {path: t/full, state: absent}, compare: [path, state]}
+- {copy: {dest: "t/-odd \"name\"\n*\\ é", content: "x\n", mode: 0600}, compare: [size, mode]}
+- {template: {src: loop.j2, dest: t/plain2, backup: true, validate: "grep -q n=2 %s"}, compare: [size]}
+- {lineinfile: {path: t/conf1, regexp: "^#?port=", line: port=3, mode: "o-r"}, compare: [msg]}
+- {blockinfile: {path: t/conf2, block: "x\ny", insertafter: top}, compare: [msg]}
+- {replace: {path: t/conf3, regexp: '^port=(\d)$', replace: 'Port \1'}, compare: [msg, rc]}
+- {stat: {path: t/plain8}, compare: [stat.exists, stat.mode, stat.checksum, stat.isreg, stat.size, stat.rgrp, stat.roth]}

@@ -1,0 +1,28 @@
+- {copy: {src: one.txt, dest: t/plain8}, compare: [mode, size]}
+- {copy: {src: one.txt, dest: t/plain8, mode: "g+w"}, compare: [mode, checksum, dest]}
+- {copy: {src: one.txt, dest: t/other}, compare: [size]}
+- {copy: {src: one.txt, dest: t/made/here/, directory_mode: "0700", mode: "a+x"}, compare: [mode]}
+- {copy: {src: one.txt, dest: t/no/folder}}
+- {copy: {src: absent.txt, dest: t/absent}}
+- {copy: {src: run.sh, dest: t/run, mode: preserve}, compare: [mode]}
+- {copy: {src: binary, dest: t/binary}, compare: [md5sum]}
+- {copy: {src: nothing, dest: t/plain5}, compare: [size]}
+- {copy: {src: one.txt, dest: t/plain4, force: false, mode: "0600"}}
+- {copy: {src: one.txt, dest: t/link1}, compare: [state]}
+- {copy: {src: one.txt, dest: t/link2, follow: true}}
+- {copy: {src: one.txt, dest: t/plain6, validate: "grep -q two %s"}, compare: [exit_status]}
+- {copy: {content: {b: [1, é], a: null}, dest: t/json}}
+- {copy: {content: "", dest: t/blank}}
+- {copy: {content: 12, dest: t/number}}
+- {copy: {content: x, dest: t/other}}
+- {copy: {src: tree, dest: t/whole, mode: "0640", directory_mode: "0750"}}
+- {copy: {src: tree/, dest: t/inside, local_follow: false}}
+- {copy: {src: t/conf1, dest: t/other, remote_src: true, mode: "0600"}}
+- {copy: {src: t/run, dest: t/run2, remote_src: true, mode: preserve}}
+- {copy: {src: t/none, dest: t/none2, remote_src: true}}
+- {copy: {src: t/full, dest: t/empty, remote_src: true}}
+- {copy: {src: t/full/, dest: t/fresh, remote_src: true}}
+- {template: {src: loop.j2, dest: t/other, lstrip_blocks: true, newline_sequence: '\r\n'}}
+- {template: {src: loop.j2, dest: t/untrimmed, trim_blocks: false}}
+- {template: {src: square.j2, dest: t/square, variable_start_string: "[[", variable_end_string: "]]"}}
+- {template: {src: square.j2, dest: t/undefined}}

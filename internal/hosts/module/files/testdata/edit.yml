@@ -1,0 +1,39 @@
+- {lineinfile: {path: t/conf1, regexp: ^port, line: port=9, firstmatch: true, backup: true}, compare: [msg]}
+- {lineinfile: {path: t/conf2, search_string: "[mid]", line: "[mid] # x"}, compare: [msg]}
+- {lineinfile: {path: t/conf3, line: new, insertafter: '^\[mid'}, compare: [msg]}
+- {lineinfile: {path: t/conf3, line: first, insertafter: '^\[mid', firstmatch: true}}
+- {lineinfile: {path: t/conf4, line: new, insertbefore: ^port}}
+- {lineinfile: {path: t/conf4, line: start, insertbefore: BOF}}
+- {lineinfile: {path: t/conf4, line: last, insertbefore: unmatched}}
+- {lineinfile: {path: t/conf5, regexp: '^port=(\d)$', line: 'port=\g<1>0', backrefs: true}}
+- {lineinfile: {path: t/conf5, regexp: unmatched, line: x, backrefs: true}}
+- {lineinfile: {path: t/conf6, regexp: port, state: absent}, compare: [msg, found]}
+- {lineinfile: {path: t/conf6, line: "[mid]", state: absent}, compare: [found]}
+- {lineinfile: {path: t/conf7, regexp: unmatched, line: end, insertbefore: BOF}}
+- {lineinfile: {path: t/conf7, line: x, validate: "false %s"}}
+- {lineinfile: {path: t/open1, line: c}}
+- {lineinfile: {path: t/open2, line: b}, compare: [msg]}
+- {lineinfile: {path: t/crlf, regexp: "^a$", line: a}}
+- {lineinfile: {path: t/link1, line: through}}
+- {lineinfile: {path: t/missing, line: x}, compare: [rc, msg]}
+- {lineinfile: {path: t/missing, line: x, state: absent}, compare: [msg]}
+- {lineinfile: {path: t/a/b/made, line: 'back\1', create: true, mode: "0600"}}
+- {lineinfile: {path: t/dir, line: x}}
+- {blockinfile: {path: t/block1, block: "new\n"}, compare: [msg]}
+- {blockinfile: {path: t/block2, state: absent}, compare: [msg]}
+- {blockinfile: {path: t/open3, block: x, marker: "<{mark}>", marker_begin: a, marker_end: z}}
+- {blockinfile: {path: t/conf8, block: x, insertbefore: ^port, append_newline: true, prepend_newline: true}}
+- {blockinfile: {path: t/conf9, block: x, insertbefore: BOF}}
+- {blockinfile: {path: t/conf10, block: x, insertafter: '(?m)^port=1\n\[mid'}}
+- {blockinfile: {path: t/c/made, block: x, create: true}, compare: [msg]}
+- {blockinfile: {path: t/blank, create: true}, compare: [msg]}
+- {blockinfile: {path: t/missing, block: x}, compare: [rc]}
+- {blockinfile: {path: t/missing, state: absent}}
+- {blockinfile: {path: t/missing2, state: absent, create: true}}
+- {replace: {path: t/conf11, regexp: port, replace: P, after: '\[mid\]'}, compare: [msg]}
+- {replace: {path: t/conf12, regexp: port, replace: P, before: '\[mid\]'}, compare: [msg]}
+- {replace: {path: t/conf13, regexp: '^(\w+)=', replace: '#\1=', after: top, before: '\[mid\]'}, compare: [msg]}
+- {replace: {path: t/conf14, regexp: port, after: unmatched}}
+- {replace: {path: t/conf15, regexp: '^#.*\n'}, compare: [msg]}
+- {replace: {path: t/open4, regexp: b, replace: b}, compare: [msg]}
+- {replace: {path: t/missing, regexp: b}, compare: [rc]}

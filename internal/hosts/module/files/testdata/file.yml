@@ -1,0 +1,37 @@
+- {file: {path: t/plain4, mode: "u+x,g=u,o-r"}, compare: [path, state, mode, diff]}
+- {file: {path: t/plain5, mode: 644}, compare: [mode]}
+- {file: {path: t/plain5, mode: "=rwX"}, compare: [mode]}
+- {file: {path: t/plain5, mode: "ug+xs,o+t"}, compare: [mode]}
+- {file: {path: t/plain5, mode: "u=rw,go="}, compare: [mode]}
+- {file: {path: t/plain5, mode: "z+x"}}
+- {file: {path: t/shared, mode: "755"}, compare: [mode, state]}
+- {file: {path: t/missing, mode: "0600"}, compare: [state]}
+- {file: {path: t/dir, state: file}}
+- {file: {path: t/plain1, state: directory}}
+- {file: {path: t/plain1/below, state: directory}}
+- {file: {path: t/link1, state: file, mode: "0604"}, compare: [mode, state]}
+- {file: {path: t/link2, mode: "0604"}, compare: [mode, state, dest, src]}
+- {file: {path: t/dirlink, state: directory}, compare: [state]}
+- {file: {path: t/slash/, state: directory}, compare: [state, path]}
+- {file: {path: t/dir, state: directory, recurse: true, follow: false, mode: "g+wX"}, compare: [mode]}
+- {file: {path: t/dir, recurse: true, mode: "o-rx"}, compare: [mode]}
+- {file: {path: t/plain1, recurse: true}}
+- {file: {path: t/link3, src: plain4, state: link}, compare: [src, diff]}
+- {file: {path: t/dirlink2, src: dir, state: link}, compare: [src]}
+- {file: {path: t/broken, src: nowhere, state: link}}
+- {file: {path: t/forced, src: -nowhere, state: link, force: true}, compare: [src]}
+- {file: {path: t/plain6, src: plain1, state: link}}
+- {file: {path: t/plain6, src: plain1, state: link, force: true}, compare: [state]}
+- {file: {path: t/empty, src: dir, state: link, force: true}, compare: [state]}
+- {file: {path: t/hard, src: "@DIR@/t/conf1", state: hard}, compare: [state, dest]}
+- {file: {path: t/conf2, src: "@DIR@/t/conf1", state: hard}}
+- {file: {path: t/conf2, src: "@DIR@/t/conf1", state: hard, force: true}, compare: [state]}
+- {file: {path: t/hard, mode: "0600"}, compare: [state, mode]}
+- {file: {path: t/dangling, state: absent}, compare: [state, diff]}
+- {file: {path: t/dirlink, state: absent}}
+- {file: {path: t/touched, state: touch, mode: "0600"}, compare: [dest, mode]}
+- {file: {path: t/once, state: touch, modification_time: preserve, access_time: preserve}, compare: [state]}
+- {file: {path: t/conf3, modification_time: "202001021504.05"}}
+- {file: {path: t/conf4, state: touch, access_time: preserve, modification_time: "2020-1-2", modification_time_format: "%Y-%m-%d"}}
+- {file: {path: "~/$FOLDER/$UNSET_NAME", state: directory}, compare: [path]}
+- {file: {path: -dash, state: directory}, compare: [path]}

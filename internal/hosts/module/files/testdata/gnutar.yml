@@ -1,0 +1,3 @@
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x3", exclude: [pack/README]}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x3", exclude: [pack/README]}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x1", list_files: true, extra_opts: [--transform, s/^pack/renamed/]}, compare: [files]}

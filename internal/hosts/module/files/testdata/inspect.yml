@@ -1,0 +1,24 @@
+- {stat: {path: t/link1}, compare: [stat.islnk, stat.lnk_target, stat.lnk_source, stat.checksum, stat.mode, stat.readable]}
+- {stat: {path: t/link1, follow: true, checksum_algorithm: sha256}, compare: [stat.islnk, stat.path, stat.checksum, stat.executable]}
+- {stat: {path: t/dangling}, compare: [stat.exists, stat.lnk_source, stat.readable]}
+- {stat: {path: t/dangling, follow: true}, compare: [stat]}
+- {stat: {path: t/shared, get_mime: false}, compare: [stat.isdir, stat.mode, stat.isgid, stat.checksum, stat.mimetype]}
+- {stat: {path: /dev/null}, compare: [stat.ischr, stat.device_type]}
+- {slurp: {src: files/binary}, compare: [content, source, encoding]}
+- {slurp: {src: t/missing}, compare: [content]}
+- {find: {paths: t/walk}, compare: [matched, examined, files.0.path, files.0.mode, msg]}
+- {find: {paths: [t/walk, t/missing], recurse: true, patterns: "*.log,x"}, compare: [matched, examined, skipped_paths]}
+- {find: {paths: t/walk, recurse: true, hidden: true, file_type: any, excludes: "[!o]*.log"}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, depth: 2, file_type: directory}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, follow: true}, compare: [matched]}
+- {find: {paths: t/walk, follow: true, file_type: link}, compare: [matched, files.0.path]}
+- {find: {paths: t/walk, recurse: true, size: 2k, get_checksum: true}, compare: [matched, files.0.checksum]}
+- {find: {paths: t/walk, recurse: true, age: 1w}, compare: [matched, files.0.path]}
+- {find: {paths: t/walk, recurse: true, age: -1d, size: "-100"}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, contains: needle}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, contains: needle, read_whole_file: true}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, use_regex: true, patterns: "t[wh]"}, compare: [matched]}
+- {find: {paths: t/walk, recurse: true, limit: 1}, compare: [matched, files.0.path, msg]}
+- {get_url: {url: "file://@DIR@/files/one.txt", dest: t/got, mode: "0600"}, compare: [mode, dest]}
+- {get_url: {url: "file://@DIR@/files/one.txt", dest: t/plain1, checksum: "md5:5bbf5a52328e7439ae6e719dfe712200"}}
+- {get_url: {url: "file://@DIR@/files/absent", dest: t/absent}}

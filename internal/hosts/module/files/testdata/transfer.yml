@@ -1,0 +1,17 @@
+- {fetch: {src: t/plain1, dest: t/fetched}, compare: [dest, checksum, md5sum, file]}
+- {fetch: {src: t/plain1, dest: t/fetched}, compare: [dest, checksum]}
+- {fetch: {src: files/binary, dest: t/flat/, flat: true}, compare: [dest]}
+- {fetch: {src: t/conf1, dest: t/plain2, flat: true}}
+- {fetch: {src: t/conf1, dest: t/other, flat: true}}
+- {fetch: {src: t/missing, dest: t/fetched}}
+- {fetch: {src: t/missing, dest: t/fetched, fail_on_missing: false}}
+- {fetch: {src: t/dir, dest: t/fetched}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x1", list_files: true}, compare: [files, handler, dest]}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x1"}}
+- {unarchive: {src: "@DIR@/files/pack.tgz", dest: "@DIR@/t/x2", remote_src: true, extra_opts: [--strip-components=1]}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x4", include: [pack/README]}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x5", mode: "go-rwx"}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/x5", mode: "go-rwx"}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/other", creates: "@DIR@/t/plain1"}}
+- {unarchive: {src: pack.tgz, dest: "@DIR@/t/missing"}}
+- {unarchive: {src: one.txt, dest: "@DIR@/t/other"}}
