@@ -102,7 +102,11 @@ func setup(c *module.Call) (*value.Dict, error) {
 	for _, one := range chosen {
 		names += one.name() + " "
 	}
-	output, err := c.Must(surveyScript, names, c.String("fact_path"), strconv.Itoa(c.Int("gather_timeout")))
+	folder, err := c.Path("fact_path")
+	if err != nil {
+		return nil, err
+	}
+	output, err := c.Must(surveyScript, names, folder, strconv.Itoa(c.Int("gather_timeout")))
 	if err != nil {
 		return nil, err
 	}

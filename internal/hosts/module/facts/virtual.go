@@ -17,6 +17,7 @@ func (s *survey) virtual() {
 	if container := s.container(); container != "" {
 		guest = append(guest, container, "container")
 	}
+	guest = append(guest, s.files["/run/systemd/container"]...)
 	if strings.Contains(s.file("/proc/xen/capabilities"), "control_d") {
 		host = append(host, "xen")
 	} else if hypervisor := s.hypervisor(); hypervisor != "" {

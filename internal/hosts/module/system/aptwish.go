@@ -27,7 +27,8 @@ func (a *apt) expand(specs []string) (wishes []wish, err error) {
 		name, orLater := strings.CutSuffix(name, ">")
 		if strings.Contains(version, "=") {
 			return nil, fmt.Errorf("invalid package spec: %s", spec)
-		} else if !strings.ContainsAny(name, "*?[") {
+		}
+		if !strings.ContainsAny(name, "*?[") {
 			wishes = append(wishes, wish{name, version, orLater})
 			continue
 		} else if strings.Contains(name, ":") {

@@ -36,7 +36,7 @@ cat >"$_folder/input" && tail -c "+$(($1 + 1))" "$_folder/input" >"$_folder/sent
 _size=$1; set --
 [ -s "$_folder/sent" ] && set -- --data-binary "@$_folder/sent"
 head -c "$_size" "$_folder/input" | curl -q --silent --show-error --globoff --proto =http,https --proto-redir =http,https --config - \
-	--dump-header "$_folder/head" --output "$_folder/body" --write-out '%{num_redirects} %{url_effective}' "$@"
+	--dump-header "$_folder/head" --output "$_folder/body" --write-out '%{url_effective}' "$@"
 printf '\036%s\036' $?; cat "$_folder/head" 2>/dev/null; printf '\036'; cat "$_folder/body"
 `
 
@@ -64,16 +64,13 @@ func curl(c *module.Call, settings curlSettings, body string) (answer, error) {
 	case part[1] != "0":
 		return answer{status: -1, message: "Request failed: " + strings.TrimSpace(out.Stderr)}, nil
 	}
-	a, err := parseAnswer(part[2], part[3])
-	if count, address, _ := strings.Cut(part[0], " "); count != "0" {
-		a.redirectedTo = address
-	}
-	return a, err
+	return parseAnswer(part[0], part[2], part[3])
 }
 
 // parseAnswer skips the heads of proxies, redirects and challenges.
-func parseAnswer(heads, body string) (answer, error) {
-	reader := textproto.NewReader(bufio.NewReader(strings.NewReader(heads[max(0, strings.LastIndex("\n"+heads, "\nHTTP/")):] + "\r\n")))
+func parseAnswer(address, heads, body string) (answer, error) {
+	last := max(0, strings.LastIndex("\n"+heads, "\nHTTP/"))
+	reader := textproto.NewReader(bufio.NewReader(strings.NewReader(heads[last:] + "\r\n")))
 	line, _ := reader.ReadLine() // What is missing has no status.
 	words := append(strings.SplitN(line, " ", 3), "", "")
 	status, err := strconv.Atoi(words[1])
@@ -86,6 +83,9 @@ func parseAnswer(heads, body string) (answer, error) {
 		message = fmt.Sprintf("OK (%s bytes)", cmp.Or(header.Get("Content-Length"), "unknown"))
 	}
 	a := answer{status: status, message: message, body: body, header: http.Header(header)}
+	if strings.Contains(strings.ToLower(heads[:last]), "\nlocation:") {
+		a.redirectedTo = address
+	}
 	for _, line := range fileLines(heads) {
 		if name, text, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Set-Cookie") {
 			if cookie, err := http.ParseSetCookie(text); err == nil {

@@ -29,7 +29,8 @@ func (g *checkout) update(result *value.Dict) error {
 	result.Set("remote_url_changed", moved).Set("changed", modified || moved)
 	if err != nil {
 		return err
-	} else if g.Check {
+	}
+	if g.Check {
 		result.Set("after", g.commit).Set("changed", modified || moved || !strings.HasPrefix(before, g.commit))
 		return nil
 	} else if moved {
@@ -65,7 +66,8 @@ func (g *checkout) localWork() (modified bool, err error) {
 		return edits != "", err
 	} else if edits != "" {
 		return true, fmt.Errorf("Local modifications exist in the destination: %s (force=no).", g.dest) //nolint:revive,staticcheck // Playbooks match on it.
-	} else if g.branch == "" {
+	}
+	if g.branch == "" {
 		return false, nil
 	}
 	own, err := g.git("rev-list", "--max-count=1", "--ignore-missing", "refs/heads/"+g.branch, "--not", "--remotes", "--tags", g.commit, "--")

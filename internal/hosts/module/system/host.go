@@ -122,7 +122,6 @@ func fileLines(content string) (all []string) {
 
 func joinLines(all []string) string { return strings.Join(append(slices.Clip(all), ""), "\n") }
 
-// noCheckMode is the result of a module that can foresee nothing.
-func noCheckMode(name string) *value.Dict {
-	return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode")
+func skipped(reason string) *value.Dict {
+	return value.NewDict("changed", false, "skipped", true, "msg", reason)
 }

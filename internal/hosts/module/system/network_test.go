@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cairn-iac/cairn/internal/hosts/value"
 )
@@ -33,6 +34,22 @@ func TestURIKeepsSecretsOffCommandLines(t *testing.T) {
 	l.write("kept", "old")
 	l.expect(`uri: {url: "`+server.URL+`", dest: ~/kept, force: true, status_code: 201}`, "msg", "Status code was 200 and not [201]")
 	l.holds("kept", "old")
+}
+
+func TestURINeverEmptiesItsDest(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/careless" {
+			r.Header.Del("If-Modified-Since")
+		}
+		http.ServeContent(w, r, "", time.Unix(1e9, 0), strings.NewReader("new\x1e\x00"))
+	}))
+	defer server.Close()
+	l := newLocal(t)
+	l.write("file", "old")
+	l.expect(`uri: {url: "`+server.URL+`", dest: ~/file, status_code: [200, 304]}`, "status", 304, "changed", false)
+	l.holds("file", "old")
+	l.expect(`uri: {url: "`+server.URL+`/careless", dest: ~/file}`, "changed", true)
+	l.holds("file", "new\x1e\x00")
 }
 
 func TestURIChecksCertificates(t *testing.T) {
@@ -81,8 +98,10 @@ func TestGitFollowsTheOriginAndLosesNoWork(t *testing.T) {
 	l.expect(task+"}", "changed", false)
 	l.write("-copy/file", "edit\n")
 	l.expect(task+"}", "msg", "Local modifications")
+	l.expect("{check_mode: true, "+task+", force: true}}", "changed", true)
 	commit("./-copy", "own")
 	l.expect(task+"}", "msg", "not pushed")
+	l.expect("{check_mode: true, "+task+", version: nope}}", "msg", "no branch or tag nope")
 	l.holds("-copy/file", "own\n")
 	l.expect(task+", force: true}", "changed", true)
 	l.holds("-copy/file", "2\n")

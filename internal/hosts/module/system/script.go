@@ -36,7 +36,7 @@ func runScript(c *module.Call) (*value.Dict, error) {
 			return nil, err
 		} else if exists := out.Status == 0; exists == (guard == "creates") {
 			reason := map[bool]string{true: "exists", false: "does not exist"}[exists]
-			return value.NewDict("changed", false, "skipped", true, "msg", fmt.Sprintf("%s %s, matching %s option", c.String(guard), reason, guard)), nil
+			return skipped(fmt.Sprintf("%s %s, matching %s option", c.String(guard), reason, guard)), nil
 		}
 	}
 	if dir := c.String("chdir"); dir != "" && !strings.HasPrefix(dir, "/") {
@@ -55,7 +55,7 @@ func runScript(c *module.Call) (*value.Dict, error) {
 	case err != nil:
 		return nil, err
 	case c.Check && cmp.Or(c.String("creates"), c.String("removes")) == "":
-		return value.NewDict("changed", false, "skipped", true, "msg", "Check mode is not supported for this task."), nil
+		return skipped("Check mode is not supported for this task."), nil
 	case c.Check:
 		return value.NewDict("changed", true), nil
 	}

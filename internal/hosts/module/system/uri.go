@@ -36,7 +36,7 @@ const pathsScript = `for _path do if [ -d "$_path" ]; then echo d; elif [ -e "$_
 
 func runURI(c *module.Call) (*value.Dict, error) {
 	if c.Check {
-		return noCheckMode("uri"), nil
+		return skipped("This action (uri) does not support check mode."), nil
 	}
 	for _, name := range []string{"creates", "removes", "dest", "ca_path", "client_cert", "client_key", "unix_socket"} {
 		if path, err := c.Path(name); err != nil {
@@ -70,7 +70,12 @@ func runURI(c *module.Call) (*value.Dict, error) {
 		case kinds[2] == "d":
 			return nil, notNative("uri with a folder as dest")
 		case kinds[2] == "f" && !c.Bool("force"):
-			settings = append(settings, "time-cond", dest)
+			// With its own option for this, curl would drop the body of a 200 that is old.
+			modified, err := c.Must(`LC_ALL=C date -u -r "$1" '+%a, %d %b %Y %H:%M:%S GMT'`, dest)
+			if err != nil {
+				return nil, err
+			}
+			settings = append(settings, "header", "If-Modified-Since: "+strings.TrimSpace(modified))
 		}
 	}
 	start := time.Now()

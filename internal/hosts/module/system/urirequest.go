@@ -51,6 +51,8 @@ func request(c *module.Call) (settings curlSettings, body string, err error) {
 		add(c.String(pair[0]) != "", pair[1], c.String(pair[0]))
 	}
 	headers, err := requestHeaders(c, kind)
+	// With nothing to send, the type that curl would add is left out.
+	add(body == "" && !slices.ContainsFunc(headers, func(line string) bool { return strings.HasPrefix(line, "Content-Type") }), "header", "Content-Type:")
 	return append(settings, headers...), body, err
 }
 

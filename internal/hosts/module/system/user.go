@@ -90,7 +90,8 @@ func (a *account) change(words ...string) error {
 		} else if out.Status != 0 {
 			a.result.Set("rc", out.Status)
 			return complaint(words[0], out)
-		} else if out.Stderr != "" {
+		}
+		if out.Stderr != "" {
 			a.result.Set("stderr", out.Stderr)
 		}
 	}

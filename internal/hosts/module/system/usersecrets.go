@@ -68,7 +68,8 @@ func (a *account) setAgeing() error {
 		}
 		if !a.Args.Has(limit.name) {
 			continue
-		} else if a.shadow == nil {
+		}
+		if a.shadow == nil {
 			return errNoShadow
 		} else if days != cmp.Or(a.shadow[limit.field], "-1") {
 			options = append(options, limit.option+days)

@@ -66,7 +66,7 @@ func runWaitFor(c *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, fmt.Errorf("search_regex: %w", err)
 	} else if c.Check {
-		return noCheckMode("wait_for"), nil
+		return skipped("remote module (wait_for) does not support check mode"), nil
 	}
 	start, seconds := time.Now(), func(name string) time.Duration { return time.Duration(c.Int(name)) * time.Second }
 	result := value.NewDict("changed", false, "state", c.String("state"), "port", c.Args.Get("port"), "search_regex", c.Args.Get("search_regex"),
@@ -86,11 +86,15 @@ func runWaitFor(c *module.Call) (*value.Dict, error) {
 			there, err = noteMatch(result, pattern, text)
 		}
 		elapsed := int(time.Since(start).Seconds())
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if there == wanted {
+		case there && wanted && path != "":
+			kind, err := c.Must(pathsScript, path)
+			return result.Set("elapsed", elapsed).Set("state", map[bool]string{true: "directory", false: "file"}[kind == "d\n"]), err
+		case there == wanted:
 			return result.Set("elapsed", elapsed), nil
-		} else if elapsed >= c.Int("timeout") {
+		case elapsed >= c.Int("timeout"):
 			return value.NewDict("changed", false, "elapsed", elapsed), errors.New(cmp.Or(c.String("msg"), timeoutMessage(c, path, wanted)))
 		}
 	}

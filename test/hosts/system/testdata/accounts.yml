@@ -1,0 +1,30 @@
+- group: {name: web, system: true}
+- group: {name: ops, gid: 2000}
+- group: {name: ops, gid: 2001}
+- group: {name: ops2, gid: 2001, non_unique: true}
+- group: {name: ops2, state: absent}
+- group: {name: ranged, gid_min: 3000, gid_max: 3100}
+- user: {name: web, system: true, shell: /usr/sbin/nologin, create_home: false, home: /srv/web}
+- user: {name: app, uid: 1500, group: ops, groups: [web, adm], comment: -The app, home: /opt/deep/app, shell: /bin/bash, password: '$6$salt$first'}
+- user: {name: app, groups: sudo, append: true}
+- user: {name: app, groups: "adm,2001"}
+- user: {name: app, groups: ''}
+- user: {name: app, groups: nope}
+- user: {name: app, password: '$6$salt$second', update_password: on_create}
+- user: {name: app, password: '$6$salt$second'}
+- user: {name: app, password_lock: true}
+- user: {name: app, password: '$6$salt$second'}
+- {command: {cmd: getent shadow app}}
+- user: {name: app, password_lock: false}
+- user: {name: app, password: '$6$salt$third', password_lock: true}
+- user: {name: app, expires: 1900000000.5, password_expire_max: 60, password_expire_min: 7, password_expire_warn: 3}
+- {command: {cmd: getent shadow app}}
+- user: {name: app, expires: -1}
+- user: {name: app, home: /home/app, move_home: true, uid: 1501, group: web, comment: ''}
+- user: {name: web, home: /srv/web}
+- user: {name: plain, password: '*', umask: '027', expires: 1900000000}
+- {user: {name: keyed, generate_ssh_key: true, ssh_key_type: ed25519}, compare: [ssh_key_file]}
+- user: {name: gone}
+- user: {name: gone, state: absent, remove: true}
+- group: {name: plain, state: absent}
+- shell: {cmd: "cat /etc/passwd /etc/group /etc/shadow; find /home /srv/web /opt -printf '%p %m %u %g\n' | sort; cut -d' ' -f1,3- ~keyed/.ssh/*.pub"}

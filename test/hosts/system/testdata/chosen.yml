@@ -1,0 +1,17 @@
+- command: {cmd: 'echo "a b" ~deploy/y $NOPE ${HOME}z # * ;'}
+- {command: {cmd: touch /tmp/made, creates: /tmp/mad*}, check_mode: true}
+- group: {name: ops, gid: 2000}
+- {user: &app {name: app, group: ops, groups: [adm], shell: /bin/bash, password: '$6$salt$first', password_expire_max: 60}, check_mode: true}
+- user: *app
+- user: *app
+- user: {name: app, groups: sudo, append: true, password_lock: true}
+- getent: {database: shadow, key: app}
+- {package: {name: "hello=2.*"}, check_mode: true}
+- package: {name: "hello=2.*"}
+- apt: {name: [hello, libedit2]}
+- {service: &off {name: cron, state: stopped, enabled: false}, check_mode: true}
+- service: *off
+- systemd: *off
+- cron: &job {name: first, job: echo 1, minute: 5, user: app}
+- cron: *job
+- shell: {cmd: "cat /etc/passwd /etc/group; crontab -l -u app; dpkg -l hello; apt-mark showauto; systemctl is-enabled cron; ls /tmp/made"}

@@ -1,0 +1,24 @@
+- command: {cmd: 'echo "a b" ''$HOME'' ~ ~/x ~deploy/y ~nobody-here $NOPE ${HOME}z a~ # "a\b\"\$" $1 ${ $ * ; $IFS'}
+- command: {cmd: "printf '[%s]' '' a''b $HOME", expand_argument_vars: false}
+- {command: {cmd: nope x}, compare: [rc, stdout]}
+- {command: {cmd: /etc/passwd}, compare: [rc, stdout]}
+- {command: {cmd: cd /}, compare: [rc, stdout]}
+- {command: {cmd: -l}, compare: [rc, stdout]}
+- command: {cmd: sh -c 'exit 127'}
+- command: {cmd: ls /nope}
+- command: {argv: [echo, 1, true, "a  b", "$(id)"]}
+- command: {cmd: touch made, chdir: ~deploy, creates: mad*}
+- command: {cmd: rm /home/deploy/made, removes: ~deploy/made}
+- {command: {cmd: pwd, chdir: /nope}, compare: [rc]}
+- command: {cmd: wc -c, stdin: abc}
+- command: {cmd: wc -c, stdin: abc, stdin_add_newline: false}
+- command: {cmd: printf 'a\n\n', strip_empty_ends: false}
+- shell: {cmd: 'cat; echo $0 >&2; exit 3', stdin: x, executable: /bin/bash}
+- shell: {cmd: "echo $0\necho é | wc -c"}
+- ping: {data: hello}
+- getent: {database: passwd, key: deploy}
+- getent: {database: group}
+- getent: {database: hosts, key: guest}
+- getent: {database: passwd, key: nobody-here}
+- getent: {database: passwd, key: nobody-here, fail_key: false}
+- getent: {database: nope}

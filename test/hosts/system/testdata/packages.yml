@@ -1,0 +1,31 @@
+- apt: {update_cache: true, cache_valid_time: 999999999}
+- apt: {name: hello}
+- apt: {name: [hello, tree], state: latest}
+- apt: {name: "hello=2.*"}
+- apt: {name: "hello>=2"}
+- apt: {name: "hello=9"}
+- apt: {name: "hello>=9"}
+- {apt: {name: hell.}, compare: [msg]}
+- {apt: {name: hello-}, compare: [msg]}
+- {apt: {name: "nope*"}, compare: [msg]}
+- apt: {name: nope, state: absent}
+- apt: {name: "hello=1", state: absent}
+- apt: {name: "hell*,tree", state: absent}
+- apt: {name: hello, only_upgrade: true}
+- apt: {name: awk}
+- apt: {name: ssh-server}
+- apt: {name: libedit2}
+- package: {name: redis-server, state: present, policy_rc_d: 101, install_recommends: false}
+- shell: {cmd: "systemctl is-active redis-server; ls /usr/sbin/policy*"}
+- package: {name: redis-server, state: absent}
+- apt: {name: redis-server, state: absent, purge: true}
+- apt: {autoremove: true, purge: true}
+- apt: {upgrade: safe}
+- apt: {upgrade: dist}
+- apt: {name: "*", state: latest}
+- apt: {autoclean: true}
+- {apt: {clean: true}, compare: [rc]}
+- shell: {cmd: cp /srv/packages/tree_* /tmp/some-tree}
+- apt: {deb: /tmp/some-tree}
+- apt: {deb: /etc/passwd}
+- shell: {cmd: "dpkg -l; apt-mark showauto"}

@@ -1,0 +1,27 @@
+- uri: {url: '@URL@/echo?a=[1]', return_content: true}
+- uri: {url: '@URL@/echo', method: POST, body_format: json, body: {a: [1, é], b: "q\"\\"}, headers: {X-Token: "a\"b\\"}}
+- uri: {url: '@URL@/echo', method: PUT, body_format: form-urlencoded, body: {a: [1, 2], b c: d&e}}
+- uri: {url: '@URL@/echo', method: POST, body: "@/etc/hostname\nline\n"}
+- uri: {url: '@URL@/echo', method: POST}
+- uri: {url: '@URL@/echo', method: DELETE}
+- uri: {url: '@URL@/echo', method: HEAD, return_content: true}
+- uri: {url: '@URL@/private', user: u, password: wrong-word}
+- uri: {url: '@URL@/private', user: u, password: right-word}
+- uri: {url: '@URL@/private', user: u, password: right-word, force_basic_auth: true}
+- uri: {url: '@URL@/moved'}
+- uri: {url: '@URL@/moved', follow_redirects: none, status_code: [302]}
+- uri: {url: '@URL@/moved', method: POST, body: some-body}
+- uri: {url: '@URL@/moved', method: POST, body: some-body, follow_redirects: all}
+- uri: {url: '@URL@/nope', return_content: true}
+- uri: {url: '@URL@/nope', status_code: '200,404'}
+- uri: {url: '@URL@/echo', creates: /etc}
+- uri: {url: '@URL@/echo', dest: '@DIR@/got', mode: '0640'}
+- shell: {cmd: 'cat @DIR@/got; stat -c %a @DIR@/got'}
+- {uri: {url: '@URL@/echo'}, check_mode: true}
+- wait_for: {port: '@PORT@'}
+- wait_for: {port: '@PORT@', state: stopped, timeout: 1}
+- wait_for: {path: '@DIR@/got', search_regex: '"(?P<key>method)":"(\w+)'}
+- wait_for: {path: /nope, timeout: 1}
+- wait_for: {path: /nope, state: absent}
+- wait_for: {timeout: 1}
+- {wait_for: {path: /etc}, check_mode: true}

@@ -1,0 +1,29 @@
+- service: {name: cron, state: stopped, enabled: false}
+- service: {name: cron, state: reloaded}
+- service: {name: cron.service, state: started, enabled: true, sleep: 1}
+- service: {name: cron, state: restarted}
+- service: {name: ssh, state: reloaded}
+- {service: {name: nope, state: started}, compare: [msg]}
+- {systemd: {name: nope, enabled: false}, compare: [msg]}
+- systemd: {daemon_reload: true}
+- systemd: {name: cron, masked: true, state: stopped}
+- systemd: {name: cron, state: started}
+- systemd_service: {name: cron, masked: false, enabled: true, state: started, daemon_reload: true}
+- systemd: {name: nope, masked: true}
+- systemd: {name: dbus, enabled: true}
+- systemd: {name: getty@tty5, enabled: true}
+- shell: {cmd: "systemctl is-active cron; find /etc/systemd/system /etc/rc2.d | sort"}
+- cron: {name: first, job: echo 1, minute: 5, hour: '*/2'}
+- cron: {name: second, job: echo 2, special_time: daily, user: deploy}
+- cron: {name: first, job: echo 3, disabled: true}
+- cron: {name: third, job: echo 4, weekday: 1-5}
+- cron: {name: PATH, env: true, job: /bin}
+- cron: {name: MAILTO, env: true, value: '', insertafter: PATH}
+- cron: {name: PATH, env: true, job: /usr/bin}
+- cron: {name: A, env: true, job: b, insertbefore: NOPE}
+- cron: {name: third, state: absent}
+- cron: {name: filed, job: echo 5, cron_file: ours, user: root}
+- cron: {name: filed, job: echo 5, cron_file: ours}
+- cron: {name: brief, job: echo 6, cron_file: brief, user: root}
+- {cron: {name: brief, cron_file: brief, state: absent}, compare: [cron_file, diff.after]}
+- shell: {cmd: "crontab -l; crontab -l -u deploy; cat /etc/cron.d/ours; stat -c '%n %a' /etc/cron.d/*"}
