@@ -40,6 +40,8 @@ boot() {
 group=$(findmnt -n -f -t cgroup2 -o TARGET)$(sed -n 's/^0:://p' /proc/self/cgroup)/cairn-guest-$$
 remove() {
   set +e
+  # After a killed test nobody reads stderr, where bash reports what it has ended.
+  trap '' PIPE
   echo 1 >"$group/cgroup.kill"
   for _ in {1..200}; do
     [[ -d $group ]] || break

@@ -23,6 +23,7 @@ const firstRole = "cairn_0"
 
 func (w *workspace) inventory() string { return filepath.Join(w.dir, "inventory.yml") }
 func (w *workspace) playbook() string  { return filepath.Join(w.dir, "playbook.yml") }
+func (w *workspace) task() string      { return filepath.Join(w.dir, "task.yml") }
 func (w *workspace) remove()           { os.RemoveAll(w.dir) }
 
 func prepare(t Task, environFile string) (*workspace, error) {
@@ -39,13 +40,17 @@ func prepare(t Task, environFile string) (*workspace, error) {
 		// The ad hoc command finds these by itself, but the playbook that only checks does not.
 		err = os.Symlink(filepath.Join(t.Dir, "collections"), filepath.Join(dir, "collections"))
 	}
-	err = errors.Join(err, write(w.inventory(), inventory), w.writeRoles(t, t.tasks(environFile, w.token)),
-		write(w.playbook(), value.NewList(value.NewDict("hosts", "all", "roles", value.NewList(firstRole)))))
+	err = errors.Join(err, write(w.inventory(), inventory), write(w.task(), t.tasks(environFile, w.token)), w.writeRoles(t),
+		write(w.playbook(), value.NewList(value.NewDict("hosts", "all", "roles", value.NewList(firstRole), "tasks", w.bringIn("import_tasks")))))
 	if err != nil {
 		w.remove()
 		return nil, err
 	}
 	return w, nil
+}
+
+func (w *workspace) bringIn(action string) *value.List {
+	return value.NewList(value.NewDict("ansible.builtin."+action, value.NewDict("file", w.task())))
 }
 
 func write(path string, v any) error {
@@ -56,15 +61,16 @@ func write(path string, v any) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 }
 
-// writeRoles makes a role of each folder to search, which depends on the next nearer. The nearest has the task.
-func (w *workspace) writeRoles(t Task, tasks *value.List) error {
+// writeRoles makes a role of each folder to search, which depends on the next nearer. The nearest includes the task,
+// by when the modules of all are known.
+func (w *workspace) writeRoles(t Task) error {
 	folders := slices.Compact(append(slices.Clone(t.SearchPath), t.Dir))
 	slices.Reverse(folders)
 	var problems []error
 	for i, folder := range folders {
 		role := filepath.Join(w.dir, "roles", "cairn_"+strconv.Itoa(i))
 		if i == len(folders)-1 {
-			problems = append(problems, write(filepath.Join(role, "tasks", "main.yml"), tasks))
+			problems = append(problems, write(filepath.Join(role, "tasks", "main.yml"), w.bringIn("include_tasks")))
 		} else {
 			next := filepath.Join(w.dir, "roles", "cairn_"+strconv.Itoa(i+1))
 			problems = append(problems, write(filepath.Join(role, "meta", "main.yml"), value.NewDict("dependencies", value.NewList(next))))
@@ -97,7 +103,7 @@ const overrides = `LOAD_CALLBACK_PLUGINS=0 VERBOSITY=0 DEBUG=0 NO_LOG=0 NOCOLOR=
 
 func (w *workspace) settings(t Task) []string {
 	settings := append(strings.Fields(overrides), "LOG_PATH="+os.DevNull, "LOCAL_TEMP="+filepath.Join(w.dir, "tmp"),
-		"ROLES_PATH="+filepath.Join(w.dir, "roles"), "CALLBACK_PLUGINS="+filepath.Join(w.dir, "none"), "CALLBACKS_ENABLED=,")
+		"ROLES_PATH="+filepath.Join(w.dir, "roles"), "CALLBACK_PLUGINS="+filepath.Join(w.dir, "none"), "CALLBACKS_ENABLED=ansible.builtin.minimal")
 	if len(t.CollectionsPath) > 0 {
 		settings = append(settings, "COLLECTIONS_PATH="+strings.Join(t.CollectionsPath, string(os.PathListSeparator)))
 	}

@@ -50,10 +50,10 @@ func askpassEnviron(ctx context.Context, t Target, o Options, program string, op
 // It gives the password only to the host that it is for, and accepts no host key.
 func Askpass(environ, args []string, out io.Writer) (handled bool) {
 	password, account := getenv(environ, passwordVariable), getenv(environ, accountVariable)
-	if password == "" || len(args) == 0 {
+	if password == "" || len(args) != 1 {
 		return false
 	}
-	prompt := args[len(args)-1]
+	prompt := args[0]
 	question, isOurs := strings.CutPrefix(prompt, "("+account+") ")
 	switch {
 	case strings.Contains(prompt, "(yes/no"):

@@ -53,7 +53,7 @@ func (s *Shell) nest(ctx context.Context, b Become) error {
 	}
 	// As in Ansible, nobody needs sudo to be who they are.
 	// After a failure the outer shell ends too, so that a password which was not read is never taken for a command.
-	l.said = nil
+	l.said, l.printed = nil, nil
 	l.send(fmt.Sprintf(`if [ "$(id -un)" = %s ]; then _c_mark U; elif %s 2>&5 5>&- 6>&-; then _c_mark L; else _c_mark F >&5; _c_fail F; fi`+"\n", Quote(b.User), Quote(words...)))
 	timeout := time.After(s.target.Timeout + loginTime)
 	for hasAnswered := false; ; {
@@ -62,9 +62,9 @@ func (s *Shell) nest(ctx context.Context, b Become) error {
 		case p.mark == markFailed && !p.isStderr:
 			// The reason comes by the other stream, which may be behind.
 		case p.mark == markFailed || p.mark == markLeft:
-			return b.refusal(l.lastSaid(3), hasAnswered)
+			return b.refusal(cmp.Or(l.said.lastLines(3), l.printed.lastLines(1)), hasAnswered)
 		case errors.Is(err, errTimeout):
-			return fmt.Errorf("it seems to wait for an answer: %s", b.hide(l.lastSaid(1)))
+			return fmt.Errorf("it seems to wait for an answer: %s", b.hide(l.said.lastLines(1)))
 		case err != nil:
 			return err
 		case p.mark == markSameUser:

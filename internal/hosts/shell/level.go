@@ -104,11 +104,12 @@ func Quote(texts ...string) string {
 func printfFormat(data []byte) []byte {
 	format := make([]byte, 0, len(data)*2)
 	for i, b := range data {
-		if b == '\n' || b >= ' ' && b <= '~' && b != '\'' && b != '\\' && b != '%' && (i > 0 || b != '-') {
-			format = append(format, b)
-		} else if b == '%' {
+		switch {
+		case b == '%':
 			format = append(format, "%%"...)
-		} else {
+		case b == '\n' || b >= ' ' && b <= '~' && b != '\'' && b != '\\' && (i > 0 || b != '-'):
+			format = append(format, b)
+		default:
 			format = append(format, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
 		}
 	}

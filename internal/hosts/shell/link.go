@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,8 +23,8 @@ type link struct {
 	hasExited atomic.Bool
 	dropped   chan struct{}
 	drop      func()
-	// said is the latest of stderr.
-	said []byte
+	// said is the latest of stderr, and printed of stdout.
+	said, printed tail
 }
 
 var (
@@ -38,7 +37,6 @@ const (
 	lastWords = time.Second
 	// closeTime is how long a host gets to clean up.
 	closeTime = 5 * time.Second
-	saidLimit = 4096
 )
 
 func startLink(cmd *exec.Cmd, isLocal bool) (*link, error) {
@@ -107,11 +105,13 @@ func (l *link) send(text string) { _, _ = io.WriteString(l.input, text) }
 func (l *link) next(ctx context.Context, timeout <-chan time.Time) (piece, error) {
 	select {
 	case p, isOpen := <-l.pieces:
-		if !isOpen {
+		switch {
+		case !isOpen:
 			return p, errEnded
-		} else if p.isStderr && p.mark == 0 {
-			l.said = append(l.said, p.bytes[max(0, len(p.bytes)-saidLimit):]...)
-			l.said = l.said[max(0, len(l.said)-saidLimit):]
+		case p.mark == 0 && p.isStderr:
+			l.said.add(p.bytes)
+		case p.mark == 0:
+			l.printed.add(p.bytes)
 		}
 		return p, failureOf(p)
 	case <-timeout:
@@ -147,12 +147,6 @@ func (l *link) await(ctx context.Context, mark byte, times int, timeout <-chan t
 		}
 	}
 	return number, nil
-}
-
-// lastSaid returns the last lines of stderr as one.
-func (l *link) lastSaid(count int) string {
-	lines := strings.FieldsFunc(strings.ToValidUTF8(string(l.said), "?"), func(r rune) bool { return r < ' ' && r != '\t' })
-	return strings.TrimSpace(strings.Join(lines[max(0, len(lines)-count):], " "))
 }
 
 // close lets the shells end by themselves, so that their files are gone when it returns.

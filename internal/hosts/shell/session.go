@@ -103,13 +103,13 @@ func (s *Shell) Run(ctx context.Context, c Command) (Output, error) {
 			return Output{}, err
 		}
 	}
-	defer context.AfterFunc(ctx, s.link.drop)()
+	keepLink := context.AfterFunc(ctx, s.link.drop)
 	var out Output
 	err := s.switchTo(ctx, c.Become)
 	if err == nil {
 		out, err = s.execute(ctx, c)
 	}
-	if s.lastUsed = time.Now(); err == nil {
+	if s.lastUsed = time.Now(); keepLink() && err == nil {
 		return out, nil
 	}
 	if errors.Is(err, errEnded) || errors.Is(err, errNestedEnded) || errors.Is(err, errTimeout) {
@@ -145,7 +145,7 @@ var sshFarewell = sync.OnceValue(func() *regexp.Regexp {
 // lost repeats only what ssh says, since the script's own stderr may be secret.
 func (s *Shell) lost() error {
 	reason := "the connection to " + s.name() + " was lost"
-	if said := s.link.lastSaid(1); sshFarewell().MatchString(said) {
+	if said := s.link.said.lastLines(1); sshFarewell().MatchString(said) {
 		reason += ": " + said
 	}
 	return &Unreachable{reason}

@@ -7,105 +7,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
 	"time"
 )
-
-// host is a shell behind a stand-in for ssh, with folders of its own.
-type host struct {
-	*Shell
-	t             *testing.T
-	dir, tmp, bin string
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func (h *host) install(name, script string) {
-	must(h.t, os.WriteFile(filepath.Join(h.bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755))
-}
-
-// startHost runs the given shell text in the place of ssh, or connects locally if there is none.
-func startHost(t *testing.T, ssh string) *host {
-	h := &host{t: t, dir: t.TempDir(), tmp: t.TempDir(), bin: t.TempDir()}
-	h.install("ssh", ssh)
-	var err error
-	h.Shell, err = Open(t.Context(), Target{Local: ssh == "", Host: "web"},
-		Options{Dir: h.dir, Environ: []string{"PATH=" + h.bin + ":" + os.Getenv("PATH"), "TMPDIR=" + h.tmp, "LC_ALL=C.UTF-8"}})
-	must(t, err)
-	t.Cleanup(func() {
-		h.Close()
-		h.wantNoFiles()
-	})
-	return h
-}
-
-func eachShell(t *testing.T, test func(*testing.T, *host)) {
-	t.Run("local", func(t *testing.T) { test(t, startHost(t, "")) })
-	for _, shell := range []string{"dash", "bash --posix", "busybox sh"} {
-		t.Run(shell, func(t *testing.T) {
-			if _, err := exec.LookPath(strings.Fields(shell)[0]); err != nil {
-				t.Skip(err)
-			}
-			test(t, startHost(t, `printf 'Welcome\036'; printf 'No mail' >&2; exec `+shell))
-		})
-	}
-}
-
-func (h *host) want(c Command, want Output) {
-	h.t.Helper()
-	if got, err := h.Run(h.t.Context(), c); err != nil || got != want {
-		h.t.Fatalf("%s gave %.200q, %.200q, %d, %v; want %.200q, %.200q, %d", c.Script, got.Stdout, got.Stderr, got.Status, err, want.Stdout, want.Stderr, want.Status)
-	}
-}
-
-func (h *host) wantWorking() {
-	h.t.Helper()
-	h.want(Command{Script: "echo out; echo err >&2"}, Output{Stdout: "out\n", Stderr: "err\n"})
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never true: " + what)
-		}
-	}
-}
-
-func (h *host) wantNoFiles() {
-	h.t.Helper()
-	eventually(h.t, "the temporary files are gone", func() bool {
-		left, err := os.ReadDir(h.tmp)
-		return err == nil && len(left) == 0
-	})
-}
-
-func (h *host) has(name string) bool {
-	_, err := os.Stat(filepath.Join(h.dir, name))
-	return err == nil
-}
-
-func noise(size int) string {
-	data := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return string(data)
-}
-
-func fed(script, input string) Command {
-	return Command{Script: script, Stdin: strings.NewReader(input), StdinSize: int64(len(input))}
-}
 
 func TestAnyBytesPassUnchanged(t *testing.T) {
 	eachShell(t, func(_ *testing.T, h *host) {
@@ -173,50 +81,6 @@ func TestTemporaryFilesArePrivateAndKeepNoInput(t *testing.T) {
 	h.wantWorking()
 }
 
-func TestInputArrivesWhereHeadCannotCountBytes(t *testing.T) {
-	h := startHost(t, "")
-	h.install("head", "exit 1")
-	h.want(fed("cat", noise(1<<20+7)), Output{Stdout: noise(1<<20 + 7)})
-}
-
-func TestInputThatCannotBeStoredIsNeverRun(t *testing.T) {
-	h := startHost(t, "ulimit -f 1; exec sh")
-	_, err := h.Run(t.Context(), fed(": >ran", strings.Repeat(": >ran\n", 1<<17)))
-	if err == nil || !strings.Contains(err.Error(), "may be full") || h.has("ran") {
-		t.Errorf("got %v, and ran is %t", err, h.has("ran"))
-	}
-}
-
-func TestUnfinishedInputRunsNothing(t *testing.T) {
-	eachShell(t, func(t *testing.T, h *host) {
-		for _, size := range []int{100, 1 << 20} {
-			c := fed(": >ran", noise(size))
-			c.StdinSize++
-			if _, err := h.Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), "cannot read") {
-				t.Errorf("got %v", err)
-			}
-		}
-		h.wantWorking()
-		if h.has("ran") {
-			t.Error("the script ran")
-		}
-	})
-}
-
-func TestPartOfARequestRunsNothing(t *testing.T) {
-	request := (&level{scripts: map[string]int{}}).request(Command{Script: "echo ran >>log", Args: []string{"a"}}, []byte("input"), 0)
-	h := startHost(t, "")
-	for _, cut := range []int{len(request) / 2, strings.Index(request, "_c_status"), len(request) - 2, len(request)} {
-		h.wantWorking()
-		h.link.send(request[:cut])
-		h.Close()
-		h.wantNoFiles()
-		if h.has("log") != (cut == len(request)) {
-			t.Errorf("after %q, having run is %t", request[:cut], h.has("log"))
-		}
-	}
-}
-
 func TestStdoutStreams(t *testing.T) {
 	h := startHost(t, "")
 	var got bytes.Buffer
@@ -257,6 +121,15 @@ func TestKilledShellIsUnreachable(t *testing.T) {
 	must(t, h.link.process.Kill())
 	eventually(t, "the shell has ended", h.link.hasExited.Load)
 	h.wantWorking()
+}
+
+func TestRefusalAfterTheLoginIsShown(t *testing.T) {
+	h := startHost(t, "")
+	h.install("ssh", "echo 'Please log in as admin.'")
+	_, err := Open(t.Context(), Target{Host: "web"}, h.options)
+	if !errors.As(err, new(*Unreachable)) || !strings.Contains(err.Error(), "web: Please log in as admin.") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestWhatNoShellCanHoldIsRefused(t *testing.T) {

@@ -121,16 +121,17 @@ func usableArguments(arguments string) (usable []string, err error) {
 }
 
 func (s *Shell) whyNotConnected(l *link, err error) *Unreachable {
-	said, reason := string(l.said), l.lastSaid(3)
+	// A host that turns a user away after the login does so on stdout.
+	said, reason := string(l.said), strings.TrimSpace(l.said.lastLines(3)+" "+l.printed.lastLines(1))
 	switch {
 	case strings.Contains(said, "REMOTE HOST IDENTIFICATION HAS CHANGED") && strings.Contains(said, "Host key verification failed"):
 		reason = "its host key, or a jump host's, is not the one in known_hosts. If the host was rebuilt, remove the old key with ssh-keygen -R. If not, the connection may be intercepted"
 	case strings.Contains(said, "Host key verification failed"):
 		reason = "its host key, or a jump host's, is not known. Connect once with ssh to check and accept it, or set StrictHostKeyChecking to accept-new in ~/.ssh/config"
 	case strings.Contains(said, "Permission denied (") && s.target.Password != "":
-		reason = l.lastSaid(1) + " The password was not accepted"
+		reason = l.said.lastLines(1) + " The password was not accepted"
 	case strings.Contains(said, "Permission denied ("):
-		reason = l.lastSaid(1) + " Check the user and the key. A key with a passphrase must be in ssh-agent"
+		reason = l.said.lastLines(1) + " Check the user and the key. A key with a passphrase must be in ssh-agent"
 	case errors.Is(err, errTimeout):
 		reason = strings.TrimSpace(fmt.Sprintf("no shell answered in %s. %s", s.target.Timeout+loginTime, reason))
 	case reason == "":
