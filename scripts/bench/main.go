@@ -65,6 +65,7 @@ func run() error {
 		{"Work | Small | Ten times as large | Time grows | Peak MB | Memory grows | State grows", growths(), b.grow},
 		{"Service | Adaptive | Fixed at 10", rateLimits(), b.throttle},
 		{"Program | HCL twin | Go | TypeScript | Against HCL", twins(), b.twin},
+		{"Play | cairn, 5 hosts | Ansible | Against Ansible | Target | 20 hosts | 200 hosts | Time grows", convergences(), b.converge},
 	} {
 		fmt.Printf("\n| %s |\n|%s\n", table.heading, strings.Repeat("---|", strings.Count(table.heading, "|")+1))
 		for _, w := range table.workloads {
