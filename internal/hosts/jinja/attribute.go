@@ -12,20 +12,24 @@ type object interface {
 }
 
 // Attribute is v[key], or else v.key. It gives an *value.Undefined if there is neither.
+// Within a filter, a failure to evaluate what it finds ends the filter, since as a result that would pass for something undefined.
 func Attribute(v, key any) any {
-	mapping, isMapping := v.(value.Mapping)
-	name, isText := key.(string)
-	if isMapping && isText {
-		entry, has, err := mapping.Get(name)
-		if _, isInRun := v.(*view); err != nil && isInRun {
-			raise(err) // As a result, it would pass for something undefined.
-		} else if err != nil {
-			return &value.Undefined{Reason: err.Error()}
-		} else if has {
-			return entry
+	if mapping, isMapping := v.(value.Mapping); isMapping {
+		if _, isView := v.(*view); !isView {
+			return attributeOutsideRun(mapping, key)
 		}
 	}
-	return force(item(v, key))
+	return new(run).settle(item(force(v), key), true, 0)
+}
+
+func attributeOutsideRun(mapping value.Mapping, key any) any {
+	entry, has, err := mapping.Get(value.Str(key))
+	if err != nil {
+		return &value.Undefined{Reason: err.Error()}
+	} else if !has {
+		return lacks(mapping, key)
+	}
+	return entry
 }
 
 func (e attributeExpr) eval(f *frame) any {
@@ -56,7 +60,11 @@ func (e itemExpr) eval(f *frame) any {
 			return part
 		}
 	}
-	return item(force(of), key)
+	found := item(force(of), key)
+	if _, isWritten := e.key.(literal); f.secrets > 0 && !isWritten && isUndefined(found) && !isUndefined(force(of)) {
+		return undefinedf("object of type '%s' has no such attribute, whose name may be a secret", typeName(force(of)))
+	}
+	return found
 }
 
 func item(of, key any) any {
@@ -105,7 +113,7 @@ func entryOf(of, key any) (any, bool) {
 
 func (e sliceExpr) eval(f *frame) any {
 	of, bounds := force(e.of.eval(f)), f.evalAll(e.bounds[:])
-	if isUndefined(of) {
+	if forceAll(bounds); isUndefined(of) {
 		return of
 	} else if text, isText := of.(string); isText {
 		f.spend(len(text) / 4)

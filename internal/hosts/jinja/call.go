@@ -18,7 +18,7 @@ type function func(*invocation) any
 
 func (f function) call(c *invocation) any { return f(c) }
 
-// invocation has forced arguments, which may hold thunks.
+// invocation has arguments that are thunks only if it is of a macro, a filter or a test.
 type invocation struct {
 	*frame
 	args  []any
@@ -29,9 +29,7 @@ func (a *arguments) evaluate(f *frame) *invocation {
 	f.spend(stepCost)
 	c := &invocation{frame: f, args: f.evalAll(a.positional)}
 	if a.spread != nil {
-		for _, item := range iterate(a.spread.eval(f)) {
-			c.args = append(c.args, force(item))
-		}
+		c.args = append(c.args, iterate(a.spread.eval(f))...)
 	}
 	c.named = &value.Dict{}
 	for i, v := range f.evalAll(a.named) {
@@ -43,7 +41,7 @@ func (a *arguments) evaluate(f *frame) *invocation {
 			fail("what follows ** must be a dict")
 		}
 		for name, v := range extra.All() {
-			c.addNamed(asText(name, "the name of an argument"), force(v))
+			c.addNamed(asText(name, "the name of an argument"), v)
 		}
 	}
 	return c
@@ -68,11 +66,11 @@ func (e *callExpr) eval(f *frame) any {
 	}
 	return f.leniently(func() any {
 		if _, isMacro := callee.(*macro); !isMacro {
-			for _, arg := range c.args {
-				defined(arg)
+			for i, arg := range c.args {
+				c.args[i] = defined(arg)
 			}
-			for _, arg := range c.named.All() {
-				defined(arg)
+			for name, arg := range c.named.All() {
+				c.named.Set(name, defined(arg))
 			}
 		}
 		return f.made(target.call(c))

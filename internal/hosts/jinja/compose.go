@@ -28,7 +28,8 @@ func (f *frame) load(names any, mayBeMissing bool) *loaded {
 		} else if path, found := f.env.findIncluded(asText(choice, "the name of a template")); found {
 			s := f.syntax.as(formIncluded)
 			f.spend(100 * stepCost)
-			return &loaded{parse(f.env.readTemplate(path), &s, value.Place{File: path}, true), path}
+			source, isSecret := f.env.readTemplate(path)
+			return &loaded{parseFile(source, &s, path, isSecret), path}
 		}
 	}
 	if !mayBeMissing {
@@ -68,8 +69,12 @@ func (f *frame) visitPage(t *loaded, withContext bool, out *output) *frame {
 }
 
 func (s includeStatement) execute(f *frame, out *output) {
-	if t := f.load(s.file.eval(f), s.ignoresMissing); t != nil && !out.isMuted {
+	if t := f.load(s.file.eval(f), s.ignoresMissing); t != nil {
+		// Even after extends, what is included is put out.
+		wasMuted := out.isMuted
+		out.isMuted = false
 		f.visitPage(t, s.withContext, out)
+		out.isMuted = wasMuted
 	}
 }
 

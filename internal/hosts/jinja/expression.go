@@ -16,9 +16,15 @@ func (f *frame) evalAll(items []expr) []any {
 	f.spend(len(items))
 	values := make([]any, len(items))
 	for i, item := range items {
-		values[i] = force(item.eval(f))
+		values[i] = item.eval(f)
 	}
 	return values
+}
+
+func forceAll(values []any) {
+	for i, v := range values {
+		values[i] = force(v)
+	}
 }
 
 func (e listExpr) eval(f *frame) any  { return &value.List{Items: f.evalAll(e)} }

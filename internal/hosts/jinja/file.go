@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,14 +34,13 @@ func (e *Env) ResolveFile(path string, options FileOptions) (any, error) {
 }
 
 func (e *Env) renderFile(path string, options FileOptions) any {
-	fullPath, s, secrets := localpath.From(e.Dir, path), options.syntax(), e.run.secrets
-	source := e.readTemplate(fullPath)
+	fullPath, s := localpath.From(e.Dir, path), options.syntax()
+	source, isSecret := e.readTemplate(fullPath)
 	var result any = source
-	isSecret := e.run.secrets != secrets
 	if s.marksUp(source) {
 		e = e.withScope(&fileScope{e, options.Variables, path, fullPath})
 		e.SearchPath = slices.Concat(e.SearchPath, []string{filepath.Dir(fullPath)})
-		result = e.render(parse(source, &s, value.Place{File: fullPath}, true), source, fullPath)
+		result = e.render(parseFile(source, &s, fullPath, isSecret), source, fullPath)
 		result = exporter{run: e.run}.value(result, 0)
 	}
 	if isSecret {
@@ -49,13 +49,21 @@ func (e *Env) renderFile(path string, options FileOptions) any {
 	return result
 }
 
-func (e *Env) readTemplate(path string) string {
-	content, _, err := e.ReadFile(path)
-	source := string(must(content, err))
+func (e *Env) readTemplate(path string) (source string, isSecret bool) {
+	content, isSecret, err := e.ReadFile(path)
+	source = string(must(content, err))
 	if strings.HasPrefix(source, "\xff\xfe") || strings.HasPrefix(source, "\xfe\xff") {
 		fail("the template %s is saved as UTF-16, and must be UTF-8", path)
 	}
-	return source
+	return source, isSecret
+}
+
+func parseFile(source string, s *syntax, path string, isSecret bool) (t *template) {
+	err := catch(func() { t = parse(source, s, value.Place{File: path}, true) })
+	if mistake, is := errors.AsType[*placedError](err); is && isSecret {
+		mistake.placed.Message = "syntax error in the template, which is not quoted since it is from a vault"
+	}
+	return must(t, err)
 }
 
 // Find returns the file that a name stands for, looking in each folder's subfolder, such as files or templates, and then in the folder.

@@ -95,7 +95,7 @@ func (e *Env) render(t *template, source, file string) (result any) {
 		p.execute(t, &out)
 		result = out.result(p.run)
 		if text, isText := result.(string); isText {
-			result = text + strings.Repeat(t.syntax.Newline, max(0, t.lastNewlines-countLastNewlines(text)))
+			result = text + strings.Repeat(t.lastNewline, max(0, t.lastNewlines-countLastNewlines(text)))
 		}
 	}
 	if p.leave(); p.secrets != secrets {

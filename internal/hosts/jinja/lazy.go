@@ -49,6 +49,8 @@ func (t *thunk) evaluate() any {
 		return t.env.run.leniently(func() any { return t.render(raw) })
 	case value.Secret:
 		return t.open(raw)
+	case failure:
+		raise(raw.error)
 	case *value.Dict:
 		t.env.run.spend(raw.Len() * stepCost)
 		copied := raw.Clone()

@@ -128,6 +128,11 @@ func (p *parser) filter(input expr) expr {
 	if p.take("(") {
 		p.arguments(&e.arguments)
 	}
+	for i, arg := range e.positional {
+		if _, isLiteral := arg.(literal); !isLiteral && e.handsOn(i) {
+			e.positional[i] = postponed{arg, true}
+		}
+	}
 	return e
 }
 

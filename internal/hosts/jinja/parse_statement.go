@@ -105,7 +105,7 @@ func (p *parser) target(allowsNamespace bool) expr {
 func (p *parser) setStatement() action {
 	target := p.target(true)
 	if p.take("=") {
-		return setStatement{target, p.tuple(p.expression)}
+		return setStatement{target, postponed{expr: p.tuple(p.expression)}}
 	}
 	var input captureExpr
 	filtered := p.filters(&input)

@@ -27,8 +27,11 @@ func (r *run) settle(v any, isLenient bool, depth int) any {
 	case *value.List, value.Tuple:
 		items, _ := value.Items(v)
 		for i, item := range items {
-			items[i] = r.settle(item, isLenient, depth+1)
+			if !isPlain(item) {
+				items[i] = r.settle(item, isLenient, depth+1)
+			}
 		}
+		r.spend(len(items))
 	}
 	return force(v)
 }
@@ -48,9 +51,7 @@ func (r *run) str(v any) string {
 		return v
 	case value.Omit:
 		return "<<Omit>>"
-	case *namespace:
-		return "<Namespace " + r.str(v.entries) + ">"
-	case callable, *module, *cycler, *templateReference:
+	case *namespace, callable, *module, *cycler, *templateReference:
 		fail("a function or another such object cannot be made text; a call may lack its (), or a key such as items need ['items']")
 	}
 	settled, size := r.settle(v, false, 0), 0

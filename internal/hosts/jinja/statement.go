@@ -16,12 +16,12 @@ func (s ifStatement) execute(f *frame, out *output) {
 	}
 }
 
-func (s setStatement) execute(f *frame, _ *output) { f.assign(s.target, force(s.value.eval(f))) }
+func (s setStatement) execute(f *frame, _ *output) { f.assign(s.target, s.value.eval(f)) }
 
 func (s withStatement) execute(f *frame, out *output) {
 	inner := f.inner()
 	for _, setting := range s.settings {
-		inner.assign(setting.target, force(setting.value.eval(f)))
+		inner.assign(setting.target, setting.value.eval(f))
 	}
 	inner.executeAll(s.body, out)
 }

@@ -18,6 +18,8 @@ type template struct {
 	uses       []use
 	// lastNewlines counts those at the end of the source, which a result that is text must have too.
 	lastNewlines int
+	// lastNewline is what is added for each that it lacks. A header does not change it.
+	lastNewline string
 }
 
 type cacheKey struct {
@@ -42,7 +44,7 @@ func parse(text string, s *syntax, at value.Place, isFile bool) *template {
 	if known, has := cache.Load(key); has {
 		return known.(*template)
 	}
-	p := &parser{template: &template{syntax: *s}, line: 1}
+	p := &parser{template: &template{syntax: *s, lastNewline: s.Newline}, line: 1}
 	if err := catch(func() { p.parse(text) }); err != nil {
 		if isFile {
 			at.Line = p.line
