@@ -30,6 +30,10 @@ boot() {
     (umask 077 && echo "$key" >$home/.ssh/authorized_keys)
     chown -R --reference=$home $home/.ssh
   done
+  # ntpd cannot set the machine's clock from here. As packaged it would then not start, and every run would try again.
+  mkdir usr/lib/systemd/system/ntpsec.service.d
+  printf '%s\n' '[Unit]' ConditionCapability= '[Service]' ExecStart= 'ExecStart=/usr/sbin/ntpd -p /run/ntpd.pid -c /etc/ntpsec/ntp.conf' \
+    >usr/lib/systemd/system/ntpsec.service.d/guest.conf
   pivot_root . mnt
   hash -r
   umount -l /mnt
