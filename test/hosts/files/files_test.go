@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/hosts/module/files"
-	"github.com/cairn-iac/cairn/internal/hosts/module/files/filestest"
+	"github.com/cairn-iac/cairn/test/hosts/files/cases"
 	"github.com/cairn-iac/cairn/test/hosts/twin"
 )
 
@@ -18,12 +18,12 @@ var (
 	update = flag.Bool("update", false, "record what Ansible does, for the tests that run without it")
 )
 
-const data = filestest.Data("../../../internal/hosts/module/files/testdata")
+const data = cases.Data("../../../internal/hosts/module/files/testdata")
 
 func TestAgreesWithAnsible(t *testing.T) {
-	names := filestest.Names[:1]
+	names := cases.Names[:1]
 	if *all {
-		names = filestest.Names
+		names = cases.Names
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {

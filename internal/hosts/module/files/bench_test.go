@@ -11,13 +11,13 @@ import (
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/hosts/module/files"
-	"github.com/cairn-iac/cairn/internal/hosts/module/files/filestest"
 	"github.com/cairn-iac/cairn/internal/hosts/shell"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/test/hosts/files/cases"
 	"github.com/cairn-iac/cairn/test/hosts/twin"
 )
 
-const data = filestest.Data("testdata")
+const data = cases.Data("testdata")
 
 // toolsFolder is a PATH with just some of this machine's programs.
 func toolsFolder(t *testing.T, names ...string) string {

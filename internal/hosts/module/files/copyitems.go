@@ -57,11 +57,12 @@ func (t *treeCopy) settle(owner *settler, e *entry) error {
 
 func (t *treeCopy) file(one item, old surveyed) error {
 	owner := t.folders.with(one.file.ownership(t.c))
-	if old.entry != nil && !t.c.Bool("force") {
+	switch {
+	case old.entry != nil && !t.c.Bool("force"):
 		return nil
-	} else if old.is(kindRegular) && old.content == one.file.sha1 {
+	case old.is(kindRegular) && old.content == one.file.sha1:
 		return t.settle(owner, old.entry)
-	} else if old.is(kindFolder) {
+	case old.is(kindFolder):
 		return fmt.Errorf("%s is a directory, where the source has a file", one.dest)
 	}
 	c := *t.c

@@ -29,11 +29,12 @@ func runFetch(c *module.Call) (*value.Dict, error) {
 	}
 	result := value.NewDict("changed", false, "file", file)
 	s, err := look(c, file, thenDigest, "sha1")
-	if err != nil && !errors.Is(err, errDenied) {
+	switch {
+	case err != nil && !errors.Is(err, errDenied):
 		return nil, err
-	} else if err == nil && s.target == nil {
+	case err == nil && s.target == nil:
 		err = errors.New("the remote file does not exist, not transferring")
-	} else if err == nil {
+	case err == nil:
 		_, err = hostSource(s)
 	}
 	if err != nil && !c.Bool("fail_on_missing") {

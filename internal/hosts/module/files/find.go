@@ -69,11 +69,12 @@ func candidates(c *module.Call, folder string) (_ []*entry, problem string, err 
 		depth = c.Int("depth")
 	}
 	t, err := walk(c, folder, c.Bool("follow"), depth)
-	if errors.Is(err, errDenied) {
+	switch {
+	case errors.Is(err, errDenied):
 		return nil, err.Error(), nil
-	} else if err != nil {
+	case err != nil:
 		return nil, "", err
-	} else if !t.target.is(kindFolder) {
+	case !t.target.is(kindFolder):
 		return nil, "'" + folder + "' is not a directory", nil
 	}
 	slices.SortFunc(t.entries, func(a, b *entry) int {

@@ -12,7 +12,9 @@ import (
 
 // lookScript prints a sight's fields with a NUL after each. For a path that is no link, it starts stat alone.
 // It follows a link that leads nowhere by itself, since busybox's readlink -f takes such a one from the working directory.
-const lookScript = `_path=$1 _follow=
+// Loading a locale would be a quarter of what each tool costs.
+const lookScript = `export LC_ALL=C
+_path=$1 _follow=
 umask
 if [ "$2" ] && [ -d "$1" ]; then _path=${1%/}/$2; printf i; fi
 shift 2

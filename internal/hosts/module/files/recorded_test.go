@@ -10,14 +10,14 @@ import (
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/hosts/module/files"
-	"github.com/cairn-iac/cairn/internal/hosts/module/files/filestest"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/test/hosts/files/cases"
 	"github.com/cairn-iac/cairn/test/hosts/twin"
 )
 
 // The records come from test/hosts/files, run with -all -update.
 func TestDoesWhatAnsibleWasRecordedToDo(t *testing.T) {
-	for _, name := range filestest.Names {
+	for _, name := range cases.Names {
 		t.Run(name, func(t *testing.T) { replay(t, name, data.Place(t)) })
 	}
 }
@@ -40,7 +40,7 @@ func TestDoesTheSameWithBusybox(t *testing.T) {
 	if err := os.Symlink("/usr/bin/printenv", filepath.Join(path, "printenv")); err != nil && !os.IsExist(err) {
 		t.Fatal(err)
 	}
-	for _, name := range filestest.Names[:len(filestest.Names)-1] {
+	for _, name := range cases.Names[:len(cases.Names)-1] {
 		t.Run(name, func(t *testing.T) {
 			place := data.Place(t)
 			place.Environ = append(place.Environ, "PATH="+path)

@@ -12,7 +12,7 @@ import (
 // What find cannot read goes after a NUL. A link that leads nowhere is listed as itself.
 const thenWalk = thenStat + `[ -d "$_path" ] || exit 0
 exec 3>&1
-problems=$(exec 2>&1 >&3; export LC_ALL=C; cd -P "$_path" || exit
+problems=$(exec 2>&1 >&3; cd -P "$_path" || exit
 	if [ -z "$1" ]; then exec find . -mindepth 1 ${2:+-maxdepth "$2"} -exec $_stat {} +; fi
 	exec find -L . -mindepth 1 ${2:+-maxdepth "$2"} -type l -exec $_stat {} + -o -exec $_stat -L {} +)
 printf '\0%s' "$problems"`

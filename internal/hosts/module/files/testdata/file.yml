@@ -1,5 +1,5 @@
 - {file: {path: t/plain4, mode: "u+x,g=u,o-r"}, compare: [path, state, mode, diff]}
-- {file: {path: t/plain5, mode: 644}, compare: [mode]}
+- {file: {path: t/plain5, mode: 384}, compare: [mode]}
 - {file: {path: t/plain5, mode: "=rwX"}, compare: [mode]}
 - {file: {path: t/plain5, mode: "ug+xs,o+t"}, compare: [mode]}
 - {file: {path: t/plain5, mode: "u=rw,go="}, compare: [mode]}

@@ -1,7 +1,7 @@
 //go:build unix
 
-// Package filestest has the cases that are run both against Ansible and against what Ansible was recorded to do.
-package filestest
+// Package cases has the tasks that are run both against Ansible and against what Ansible was recorded to do.
+package cases
 
 import (
 	"os"
