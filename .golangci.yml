@@ -47,6 +47,11 @@ linters:
           list-mode: lax
           allow: [github.com/cairn-iac/cairn/internal/lang]
           deny: *ours
+        hosts:
+          files: ["**/internal/hosts/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/cairn-iac/cairn/internal/lang, github.com/cairn-iac/cairn/internal/hosts, github.com/cairn-iac/cairn/internal/sshconn]
+          deny: *ours
         engine:
           files: ["**/internal/engine/**", "!$test"]
           deny:

@@ -47,6 +47,10 @@ func (a *app) globalOptions(args []string) (rest []string, err error) {
 // parseArguments puts TF_CLI_ARGS before the arguments, and takes options on either side of the operands.
 func parseArguments(c command, flags *flag.FlagSet, args []string) (operands []string, err error) {
 	for _, name := range []string{"TF_CLI_ARGS_" + strings.NewReplacer(" ", "_", "-", "_").Replace(c.name), "TF_CLI_ARGS"} {
+		if c.rewrite != nil {
+			args = c.rewrite(flags, args)
+			break
+		}
 		extra, err := shlex.Split(os.Getenv(name))
 		if err != nil {
 			return nil, fmt.Errorf("%s has unbalanced quotes", name)

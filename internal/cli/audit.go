@@ -16,7 +16,7 @@ import (
 var auditCommand = command{
 	name: "audit", summary: "List the runs that have written the state, or tried to.",
 	setup: func(a *app, flags *flag.FlagSet) func([]string) int {
-		asJSON := a.auditFlags(flags)
+		asJSON, ofPlays := a.auditFlags(flags)
 		var filter audit.Filter
 		flags.StringVar(&filter.Address, "address", "", "List only what was done to `ADDRESS`, which may be a module or have * in it.")
 		flags.StringVar(&filter.Person, "person", "", "List only what someone with `NAME` in their name ran, wrote or approved.")
@@ -24,7 +24,11 @@ var auditCommand = command{
 		flags.Func("until", "List only up to `TIME`. A date includes that day.", momentInto(&filter.Until, 1))
 		return func([]string) int {
 			a.warnAside()
-			records, ok := a.stack.AuditRecords(filter)
+			list := a.stack.AuditRecords
+			if *ofPlays {
+				list = a.stack.PlayRecords
+			}
+			records, ok := list(filter)
 			switch {
 			case !ok && records == nil:
 			case *asJSON:
@@ -40,10 +44,14 @@ var auditCommand = command{
 var auditVerifyCommand = command{
 	name: "audit verify", summary: "Check that no audit record has been edited, removed or cut off.",
 	setup: func(a *app, flags *flag.FlagSet) func([]string) int {
-		asJSON := a.auditFlags(flags)
+		asJSON, ofPlays := a.auditFlags(flags)
 		return func([]string) int {
 			a.warnAside()
-			report, ok := a.stack.VerifyAudit()
+			verify := a.stack.VerifyAudit
+			if *ofPlays {
+				verify = a.stack.VerifyPlays
+			}
+			report, ok := verify()
 			if !ok || (*asJSON && a.written(json.NewEncoder(a.out).Encode(report)) != exitOK) {
 				return exitError
 			}
@@ -65,11 +73,11 @@ var auditVerifyCommand = command{
 	},
 }
 
-func (a *app) auditFlags(flags *flag.FlagSet) (asJSON *bool) {
+func (a *app) auditFlags(flags *flag.FlagSet) (asJSON, ofPlays *bool) {
 	a.variableFlags(flags)
 	a.statePathFlag(flags)
 	a.input = false
-	return flags.Bool("json", false, "Write JSON.")
+	return flags.Bool("json", false, "Write JSON."), flags.Bool("plays", false, "Take the log of cairn play, in which an address is a host.")
 }
 
 // momentInto parses a time in the past. A date is in UTC, and stands for the start of the day that many days later.

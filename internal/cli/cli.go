@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cairn-iac/cairn/internal/engine/timing"
+	"github.com/cairn-iac/cairn/internal/hosts/shell"
 	"github.com/cairn-iac/cairn/internal/lang/diag"
 	"github.com/cairn-iac/cairn/internal/server/runner"
 	"github.com/cairn-iac/cairn/internal/server/worker"
@@ -47,6 +48,8 @@ type command struct {
 	summary  string
 	// setup declares the flags, and returns the function that runs once they are parsed.
 	setup func(*app, *flag.FlagSet) func(operands []string) int
+	// rewrite, if set, is for a command whose flags are not Terraform's, and that takes none from TF_CLI_ARGS.
+	rewrite func(*flag.FlagSet, []string) []string
 	// complete, if set, lists the possible operands for a shell. It may use the stack, and must not lock or change anything.
 	complete func(*app) []string
 }
@@ -59,7 +62,7 @@ func commands() []command {
 		stateListCommand, stateShowCommand, stateMoveCommand, stateRemoveCommand, statePullCommand, statePushCommand, stateReplaceProviderCommand,
 		stateHistoryCommand, stateDiffCommand, stateRestoreCommand,
 		workspaceListCommand, workspaceShowCommand, workspaceNewCommand, workspaceSelectCommand, workspaceDeleteCommand,
-		newCommand, configSetCommand, configGetCommand, configListCommand, configRemoveCommand, configRekeyCommand, sdkGenerateCommand, sdkUpdateCommand,
+		playCommand, newCommand, configSetCommand, configGetCommand, configListCommand, configRemoveCommand, configRekeyCommand, sdkGenerateCommand, sdkUpdateCommand,
 		getCommand, loginCommand, logoutCommand, metadataFunctionsCommand, versionCommand,
 		// The first match wins, so a command comes after its subcommands.
 		auditVerifyCommand, auditCommand, driftRevertCommand, driftAdoptCommand, driftIgnoreCommand, driftCommand,
@@ -105,7 +108,9 @@ func Main() int {
 	a.chooseView()
 	a.report = a.showDiagnostics
 	a.settings.Environ = os.Environ()
-	if slices.Equal(os.Args[1:], worker.Command) {
+	if shell.Askpass(a.settings.Environ, os.Args[1:], a.out) {
+		return exitOK
+	} else if slices.Equal(os.Args[1:], worker.Command) {
 		return a.done("The step cannot run", runner.Run(a.in, a.out))
 	}
 	if code, handled := a.autocomplete(os.Args[1:]); handled {

@@ -98,7 +98,7 @@ func (a *app) isSilenced(d *hcl.Diagnostic) bool {
 func (a *app) parallelismFlag(flags *flag.FlagSet) {
 	flags.Func("parallelism", "Make at most `N` provider calls at once. Without it writes are limited to 10, and reads find their own limit.", func(value string) (err error) {
 		if a.settings.Parallelism, err = strconv.Atoi(value); err != nil || a.settings.Parallelism < 1 {
-			return errors.New("it must be a whole number, 1 or more")
+			return errPositive
 		}
 		return nil
 	})

@@ -72,7 +72,20 @@ type Record struct {
 	SerialBefore uint64   `json:"serial_before"`
 	SerialAfter  uint64   `json:"serial_after"`
 	Actions      []Action `json:"actions,omitempty"`
+
+	// Playbooks and Hosts are those of cairn play, whose actions have a host as their address.
+	Playbooks []string `json:"playbooks,omitempty"`
+	Hosts     []Host   `json:"hosts,omitempty"`
 }
+
+// Host has Succeeded, Failed or been Unreachable.
+type Host struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// Unreachable is an outcome of a host.
+const Unreachable Outcome = "unreachable"
 
 // Action is what a run did, or meant to do, to one object.
 type Action struct {
@@ -80,6 +93,7 @@ type Action struct {
 	// Previous is set for an object that moves.
 	Previous string `json:"previous,omitempty"`
 	Action   string `json:"action"`
+	Task     string `json:"task,omitempty"`
 	// Attributes names those that an update or a replacement changes.
 	Attributes []string `json:"attributes,omitempty"`
 	Outcome    Outcome  `json:"outcome"`

@@ -46,7 +46,9 @@ func (v *View) auditDetails(r audit.Record) {
 	for _, identity := range r.Identities {
 		field("Identity", strings.TrimSpace(identity.Provider+" "+identity.Account+" "+identity.Name))
 	}
-	field("Where", fmt.Sprintf("%s (%s), workspace %s", r.Backend, r.Place, r.Workspace))
+	if field("Playbook", r.Playbooks...); r.Playbooks == nil {
+		field("Where", fmt.Sprintf("%s (%s), workspace %s", r.Backend, r.Place, r.Workspace))
+	}
 	field("Commit", r.Commit)
 	field("Plan", r.Plan)
 	field("Policy", r.Policy)
@@ -63,10 +65,18 @@ func (v *View) auditDetails(r audit.Record) {
 		field("Note", "another tool has written the state since the last record, and dropped any rules")
 	}
 	field("Rules", r.RuleChanges...)
-	field("Serial", fmt.Sprintf("%d -> %d", r.SerialBefore, r.SerialAfter))
+	if r.Playbooks == nil {
+		field("Serial", fmt.Sprintf("%d -> %d", r.SerialBefore, r.SerialAfter))
+	}
+	for _, h := range r.Hosts {
+		field("Host", h.Name+": "+string(h.Outcome))
+	}
 	field("Error", r.Errors...)
 	for _, a := range r.Actions {
 		words := []string{a.Action, a.Address}
+		if a.Task != "" {
+			words = append(words, "["+a.Task+"]")
+		}
 		if a.Previous != "" {
 			words = append(words, "from", a.Previous)
 		}
