@@ -11,7 +11,7 @@ func (u use) looksInside() bool {
 	switch u.name {
 	case "default", "d", "mandatory", "ternary", "type_debug", "length", "count", "first", "last", "list":
 		return u.kind != "filter"
-	case "defined", "undefined", "none", "mapping", "sequence", "iterable", "string", "number", "boolean":
+	case "defined", "undefined", "none", "mapping", "sequence", "iterable", "string", "number", "boolean", "callable":
 		return u.kind != "test"
 	}
 	return true
@@ -19,7 +19,10 @@ func (u use) looksInside() bool {
 
 // usesOnlyAttribute is true if the items of the input are reached through Attribute alone, which evaluates just what it returns.
 func (c *invocation) usesOnlyAttribute(u use) bool {
-	if u.name == "map" {
+	switch u.name {
+	case "attr":
+		return !isData(force(c.args[0]))
+	case "map":
 		return u.kind == "filter" && len(c.args) == 1 && force(c.named.Get("attribute")) != nil
 	}
 	return u.kind == "filter" && (u.name == "selectattr" || u.name == "rejectattr") && len(c.args) > 1 && force(c.args[1]) != nil

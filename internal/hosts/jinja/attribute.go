@@ -19,7 +19,11 @@ func Attribute(v, key any) any {
 			return attributeOutsideRun(mapping, key)
 		}
 	}
-	return new(run).settle(item(force(v), key), true, 0)
+	found := force(item(force(v), key))
+	if !isData(found) {
+		return found
+	}
+	return new(run).settle(found, true, 0)
 }
 
 func attributeOutsideRun(mapping value.Mapping, key any) any {

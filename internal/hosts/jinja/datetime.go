@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,8 +71,8 @@ func (d *dateTime) attribute(name string) (any, bool) {
 		"timestamp": nullary(name, float64(d.wallClock(d.local).UnixMicro())/1e6),
 		"strftime":  function(func(c *invocation) any { return d.format(c, c.bind(name, 1, "format")[0]) }),
 	}[name]
-	if !has {
+	if slices.Contains(strings.Fields("astimezone ctime date isocalendar replace time timetuple toordinal utcoffset"), name) {
 		return unsupported("datetime." + name), true
 	}
-	return v, true
+	return v, has
 }

@@ -49,7 +49,7 @@ func (r *run) key(v any) any {
 
 func isHashable(v any) bool {
 	switch v := v.(type) {
-	case *value.List, *value.Dict, value.Mapping, function:
+	case *value.List, *value.Dict, value.Mapping:
 		return false
 	case value.Tuple:
 		for _, item := range v {

@@ -52,7 +52,7 @@ func (f *formatter) field(field string, depth int) string {
 	field, layout, _ := strings.Cut(field, ":")
 	path, conversion, converts := strings.Cut(field, "!")
 	v := f.argument(path)
-	if converts && (len(conversion) != 1 || !strings.Contains("sra", conversion)) {
+	if converts && (len(conversion) != 1 || !strings.ContainsAny(conversion, "sra")) {
 		fail("in a format, s, r or a must follow a !")
 	} else if converts {
 		v = f.convert(v, conversion[0])

@@ -15,12 +15,13 @@ func (l *lexer) code(end string) {
 	for depth := 0; ; {
 		l.skipSpace()
 		rest, line := l.rest(), *l.line
-		if depth == 0 && end != "" && l.closes(end, isBlock) {
+		switch {
+		case depth == 0 && end != "" && l.closes(end, isBlock):
 			l.tokens = append(l.tokens, token{tokenClose, end, line})
 			return
-		} else if rest == "" && end == "" {
+		case rest == "" && end == "":
 			return
-		} else if rest == "" {
+		case rest == "":
 			*l.line = opened
 			fail("%s is missing", end)
 		}
@@ -82,9 +83,10 @@ func (l *lexer) measure(rest string) (kind, int) {
 // quotedLength is that of the string literal at the start of a text, or 0.
 func quotedLength(text string) int {
 	for i := 1; i < len(text) && (text[0] == '"' || text[0] == '\''); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[0] {
+		case text[0]:
 			return i + 1
 		}
 	}

@@ -3,7 +3,6 @@ package jinja
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/cairn-iac/cairn/internal/hosts/value"
@@ -44,11 +43,12 @@ func attributeOf(of any, name string) (any, bool) {
 	case object:
 		return of.attribute(name)
 	case string:
-		if slices.Contains([]string{"encode", "translate", "maketrans"}, name) {
+		switch name {
+		case "encode", "translate", "maketrans":
 			return unsupported("str." + name), true
-		} else if name == "format" {
+		case "format":
 			return function(func(c *invocation) any { return c.format(of) }), true
-		} else if name == "format_map" {
+		case "format_map":
 			return function(func(c *invocation) any { return (&invocation{c.frame, nil, c.update(value.NewDict())}).format(of) }), true
 		}
 		return textMethods().bind(of, name)
@@ -61,11 +61,12 @@ func attributeOf(of any, name string) (any, bool) {
 	case *value.Dict:
 		return dictMethods().bind(of, name)
 	case *view:
-		if name == "get" {
+		switch name {
+		case "get":
 			return function(func(c *invocation) any { return c.get(of, c.bind(name, 1, "key", "default")) }), true
-		} else if slices.Contains([]string{"keys", "values", "items", "copy"}, name) {
+		case "keys", "values", "items", "copy":
 			return dictMethods().bind(of.dict(), name)
-		} else if dictMethods()[name] != nil {
+		case "update", "setdefault", "pop", "popitem", "clear":
 			return unsupported("changing hostvars or vars with " + name), true
 		}
 	case int:

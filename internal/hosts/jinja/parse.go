@@ -44,9 +44,10 @@ func (p *parser) take(words ...string) bool {
 func (p *parser) unexpected(wanted string) {
 	t := p.next()
 	found := value.Repr(t.text)
-	if t.kind == tokenEnd {
+	switch t.kind {
+	case tokenEnd:
 		found = "the end"
-	} else if t.kind == tokenString {
+	case tokenString:
 		found = "a string"
 	}
 	fail("expected %s, and found %s", wanted, found)

@@ -99,7 +99,7 @@ func (p *percentFormat) field() string {
 	}
 	if s.kind = kind[0]; s.width < 0 || strings.Contains(flags, "-") {
 		s.align, s.width = '<', max(s.width, -s.width)
-	} else if strings.Contains(flags, "0") && !strings.Contains("srac", kind) {
+	} else if strings.Contains(flags, "0") && !strings.ContainsAny(kind, "srac") {
 		s.align, s.fill = '=', "0"
 	}
 	if strings.Contains(flags, "+") {
@@ -115,15 +115,15 @@ func (p *percentFormat) write(s specification, kind string, v any) string {
 	n, isInteger := integer(v)
 	f, isNumber := value.Float(v)
 	switch {
-	case strings.Contains("sra", kind):
+	case strings.ContainsAny(kind, "sra"):
 		return s.text(p.convert(v, s.kind))
 	case kind == "c" && utf8.RuneCountInString(text) == 1:
 		return s.pad("", text)
-	case isNumber && strings.Contains("eEfFgG", kind):
+	case isNumber && strings.ContainsAny(kind, "eEfFgG"):
 		return s.float(f)
 	case isInteger:
 		return s.integer(n)
-	case !isNumber || !strings.Contains("diu", kind):
+	case !isNumber || !strings.ContainsAny(kind, "diu"):
 		fail("%%%s cannot write a value of the type %s", kind, typeName(v))
 	case math.IsNaN(f) || math.Abs(f) >= math.MaxInt:
 		overflow()

@@ -33,7 +33,24 @@ func (r *run) settle(v any, isLenient bool, depth int) any {
 		}
 		r.spend(len(items))
 	}
-	return force(v)
+	return data(v)
+}
+
+// isData is false for a function, a namespace and the like, which have no text.
+func isData(v any) bool {
+	switch v.(type) {
+	case *dateTime:
+	case object, callable:
+		return false
+	}
+	return true
+}
+
+func data(v any) any {
+	if v = force(v); !isData(v) {
+		fail("a function or another such object is not a value; a call may lack its (), or a key such as items need ['items']")
+	}
+	return v
 }
 
 func isPlain(v any) bool {
@@ -46,13 +63,8 @@ func isPlain(v any) bool {
 
 // str is Python's.
 func (r *run) str(v any) string {
-	switch v := force(v).(type) {
-	case string:
-		return v
-	case value.Omit:
-		return "<<Omit>>"
-	case *namespace, callable, *module, *cycler, *templateReference:
-		fail("a function or another such object cannot be made text; a call may lack its (), or a key such as items need ['items']")
+	if text, isText := force(v).(string); isText {
+		return text
 	}
 	settled, size := r.settle(v, false, 0), 0
 	r.eachText(settled, 0, func(text string) {
@@ -60,87 +72,4 @@ func (r *run) str(v any) string {
 		checkText(size)
 	})
 	return value.Str(settled)
-}
-
-// exporter copies values out of a run: tuples become lists, and entries that are omit are left out.
-type exporter struct {
-	*run
-	isLenient bool
-	// inText is for a value that is about to be printed.
-	inText bool
-}
-
-// raw copies a value as it is written, without first making the copy that a template would get.
-func (x exporter) raw(e *Env, v any, name string, depth int) any {
-	switch v := v.(type) {
-	case *value.Dict, *value.List, value.Tuple:
-		return x.container(v, depth, func(entry any) any { return x.raw(e, entry, name, depth+1) })
-	case value.Template:
-		if v.At.File != "" && !x.inText {
-			outer := x.at
-			x.at = v.At
-			exported := x.value(e.lazy(v, name), depth)
-			x.at = outer
-			return exported
-		}
-	}
-	return x.value(e.lazy(v, name), depth)
-}
-
-func (x exporter) value(v any, depth int) any {
-	if t, isThunk := v.(*thunk); isThunk && !t.isForced && t.parts == nil {
-		switch t.raw.(type) {
-		case *value.Dict, *value.List:
-			return x.raw(t.env, t.raw, t.name, depth)
-		}
-	}
-	switch v := force(v).(type) {
-	case *value.Undefined:
-		if !x.isLenient {
-			raise(v)
-		}
-	case *value.Dict, *value.List, value.Tuple:
-		return x.container(v, depth, func(entry any) any { return x.value(entry, depth+1) })
-	case *view:
-		return x.value(v.dict(), depth)
-	case value.Template:
-		return v.Text // Only what a Scope or the caller gave is evaluated.
-	case *dateTime:
-		return v.String()
-	case blank:
-		fail("an inline if is false and has no else, so there is no value")
-	case *namespace, callable, *module, *cycler, *templateReference:
-		fail("a function or another such object is not a value; a call may lack its (), or a key such as items need ['items']")
-	}
-	return force(v)
-}
-
-func (x exporter) container(v any, depth int, export func(any) any) any {
-	if d, isDict := v.(*value.Dict); isDict {
-		x.visit(depth, (d.Len()+1)*stepCost)
-		copied := value.NewDict()
-		if d != nil {
-			copied.At = d.At
-		}
-		for key, entry := range d.All() {
-			if entry = export(entry); !isOmit(entry) {
-				copied.Set(key, entry)
-			}
-		}
-		return copied
-	}
-	items, _ := value.Items(v)
-	x.visit(depth, (len(items)+1)*stepCost)
-	copied := &value.List{Items: make([]any, 0, len(items))}
-	for _, item := range items {
-		if item = export(item); !isOmit(item) {
-			copied.Items = append(copied.Items, item)
-		}
-	}
-	return copied
-}
-
-func isOmit(v any) bool {
-	_, is := v.(value.Omit)
-	return is
 }

@@ -107,15 +107,16 @@ func (t *translator) repeat(quantifier string) error {
 }
 
 func (t *translator) group() error {
-	if t.take("?#") {
+	switch {
+	case t.take("?#"):
 		_, err := t.until(")")
 		return err
-	} else if t.take("?P=") {
+	case t.take("?P="):
 		number, err := t.reference()
 		t.atom = len(t.out)
 		t.write(fmt.Sprintf(`\k<%d>`, number))
 		return err
-	} else if len(t.open) == maxNesting {
+	case len(t.open) == maxNesting:
 		return fmt.Errorf("groups are nested more than %d deep", maxNesting)
 	}
 	t.open, t.atom = append(t.open, openGroup{len(t.out), t.mode}), -1
