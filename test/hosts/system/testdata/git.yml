@@ -12,9 +12,10 @@
 - git: {repo: /srv/origin, dest: /srv/a, version: main, update: false}
 - git: {repo: /srv/origin, dest: /srv/b, version: v2, depth: 1}
 - git: {repo: /srv/origin, dest: /srv/b, version: main, depth: 1}
-- git: {repo: /srv/origin, dest: /srv/c, version: old, single_branch: true}
+- git: {repo: /srv/origin, dest: /srv/c, version: old}
+- git: {repo: /srv/origin, dest: /srv/d, version: old, single_branch: true}
 - shell: {cmd: echo edit >/srv/c/file}
 - {git: {repo: /srv/origin, dest: /srv/c, version: old}, compare: [msg]}
 - git: {repo: /srv/origin, dest: /srv/c, version: main, force: true}
 - git: {repo: /srv/origin, clone: false}
-- shell: {cmd: "for d in a b c; do cd /srv/$d; git status -s; git branch --show-current; git log --oneline --no-decorate; done"}
+- shell: {cmd: "for d in a b c d; do cd /srv/$d; git status -s; git branch --show-current; git log --oneline --no-decorate; done"}
