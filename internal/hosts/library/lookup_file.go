@@ -68,7 +68,7 @@ func template(c *call) []any {
 		CommentStart: c.text("comment_start_string", ""), CommentEnd: c.text("comment_end_string", ""),
 		Variables: asDict(c.or("template_vars", value.NewDict()), "template_vars"),
 	}
-	return c.eachTerm(func(name string) []any { return []any{must(c.env.RenderFile(c.find("templates", name), options))} })
+	return c.eachTerm(func(name string) []any { return []any{must(c.env.ResolveFile(c.find("templates", name), options))} })
 }
 
 // glob gives the matches of the first folder that has any.

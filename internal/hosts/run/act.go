@@ -165,7 +165,7 @@ func (j *job) onHost(ctx context.Context, args *value.Dict, freeForm any) (*valu
 	task := fallback.Task{
 		Module: j.task.Written, Args: args, FreeForm: textOr(freeForm, ""), Host: far.host.name, Target: key.target, Become: become, Environ: call.Environ,
 		Check: call.Check, Diff: call.Diff, Async: int(j.number("async", 0)), Poll: int(j.number("poll", 15)), Vars: far.forAnsible(),
-		SearchPath: j.task.SearchPath(), CollectionsPath: j.CollectionsPath, Dir: j.task.Play.Dir, ControllerEnviron: j.Environ,
+		SearchPath: j.task.SearchPath(), CollectionsPath: j.CollectionsPath, Dir: j.task.Play.Dir, WorkDir: j.Dir, ControllerEnviron: j.Environ,
 	}
 	if j.task.Action == "template" {
 		if err := j.asCopy(&task); err != nil {

@@ -105,6 +105,8 @@ func (j *job) setFact(c *module.Call) (*value.Dict, error) {
 	return value.NewDict("ansible_facts", facts), nil
 }
 
+var variablePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*(\.\w+|\[(\d+|\w+|'[^'\\]*'|"[^"\\]*")\])*$`) })
+
 func (j *job) debug(c *module.Call) (*value.Dict, error) {
 	written, isSet := c.Args.Lookup("var")
 	switch {
@@ -121,7 +123,7 @@ func (j *job) debug(c *module.Call) (*value.Dict, error) {
 	}
 	name := value.Str(j.resolve("var", written))
 	// Unless it is written as it is, the name may have come from a host.
-	if _, isWritten := written.(value.Template); !(isWritten && playbook.IsLiteral(written)) && strings.ContainsAny(name, "(|") {
+	if _, isWritten := written.(value.Template); (!isWritten || !playbook.IsLiteral(written)) && !variablePath().MatchString(name) {
 		return nil, errors.New("a var that is computed can only name a variable, or a part of one")
 	}
 	v, err := j.env.Evaluate(name)

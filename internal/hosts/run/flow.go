@@ -195,7 +195,7 @@ func (b *batch) count(h *host, t *playbook.Task, o *outcome, f frame) (goesOn bo
 	if o.Host != h.name {
 		tally = &Tally{}
 	}
-	if state := b.roles[roleUse{h, t.Role}]; t.Role != nil && o.Status != Skipped {
+	if state := b.roles[roleUse{h, t.Role}]; t.Role != nil && o.Status != Skipped && o.Host == h.name {
 		state.hasRun = true
 		b.roles[roleUse{h, t.Role}] = state
 	}

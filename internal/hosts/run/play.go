@@ -122,6 +122,10 @@ func (r *Run) play(p *playbook.Play) bool {
 	s.layers = slices.Insert(s.layers, min(r.Extra.Len(), 1), prompted)
 	all, pattern, unmatched := s.hostsOf()
 	batches, tolerated, strategy := s.batchesOf(all), s.number("max_fail_percentage", 100), s.strategy()
+	// A file of variables that cannot be read stops the play before it begins.
+	for _, h := range all {
+		s.problem = cmp.Or(s.problem, r.scopeOf(nil, h, nil).problem)
+	}
 	if r.stop(s.placedProblem()); r.stopped() != nil {
 		return false
 	}

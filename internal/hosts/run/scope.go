@@ -49,7 +49,7 @@ func (s *scope) newEnv() *jinja.Env {
 	if s.task != nil {
 		controller.SearchPath = s.task.SearchPath()
 	}
-	return &jinja.Env{Context: s.ctx, Scope: s, Library: library.New(), SawSecret: s.noteSecret, Controller: controller}
+	return &jinja.Env{Context: s.ctx, Scope: s, Library: library.New(), SawSecret: s.noteSecret, Warn: func(text string) { s.warn("%s", text) }, Controller: controller}
 }
 
 // build lays the variables out by Ansible's precedence.

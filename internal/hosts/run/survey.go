@@ -1,6 +1,7 @@
 package run
 
 import (
+	"maps"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"github.com/cairn-iac/cairn/internal/hosts/library"
 	"github.com/cairn-iac/cairn/internal/hosts/playbook"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/internal/hosts/fallback"
+	"github.com/cairn-iac/cairn/internal/lang/text"
 )
 
 // Outline is what can be known of a play without touching a host.
@@ -32,6 +35,7 @@ type Entry struct {
 	// isCertain holds if nothing could keep the task from running, or make up for its failure.
 	isCertain bool
 	problem   error
+	task *playbook.Task
 }
 
 // Survey reads playbooks anew, since following their includes adds to them.
@@ -84,7 +88,7 @@ func (v *survey) task(t *playbook.Task, isCertain, isListed bool) {
 	if !s.isSelected() {
 		return
 	}
-	e := Entry{Name: textOr(t.Keys.Get("name"), t.Written), Module: t.Written, At: t.At, Tags: s.tags(), IsListed: isListed, isCertain: isCertain}
+	e := Entry{Name: textOr(t.Keys.Get("name"), t.Written), Module: t.Written, At: t.At, Tags: s.tags(), IsListed: isListed, isCertain: isCertain, task: t}
 	if t.Role != nil {
 		e.Name = t.Role.Name + " : " + e.Name
 	}
@@ -148,8 +152,15 @@ func (r *Run) Vet(outlines []Outline) error {
 }
 
 func (r *Run) vetFallback(e Entry) error {
-	if _, isInstalled := r.ansible(); !isInstalled {
+	ansible, isInstalled := r.ansible()
+	if !isInstalled {
 		return fmt.Errorf("%s, and no ansible-playbook is on PATH to run it", e.NotNative)
+	} else if !e.isCertain || r.modules[e.task.Action] != nil {
+		return nil // Asking takes a second.
 	}
-	return nil
+	has, err := ansible.HasFor(r.ctx, fallback.Task{Module: e.Module, SearchPath: e.task.SearchPath(), CollectionsPath: r.CollectionsPath, Dir: e.task.Play.Dir, WorkDir: r.Dir, ControllerEnviron: r.Environ})
+	if err == nil && !has && e.task.Every("collections") == nil {
+		return fmt.Errorf("neither Cairn nor the installed Ansible has the module %s.%s", e.Module, text.Suggest(e.task.Action, maps.Keys(r.modules)))
+	}
+	return err
 }

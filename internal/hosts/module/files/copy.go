@@ -178,5 +178,9 @@ func sourceDiff(c *module.Call, src *source, dest *sight) (_ *value.Dict, err er
 	if err == nil {
 		after, err = src.head(maxDiff)
 	}
-	return Diff(dest.path, before, after), err
+	diff := Diff(dest.path, before, after)
+	if !dest.target.is(kindRegular) {
+		diff.Delete("before_header")
+	}
+	return diff, err
 }

@@ -1,0 +1,2 @@
+- name: reload the server
+  service: name=nginx state=reloaded
