@@ -4,6 +4,7 @@
 package roles_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -21,8 +22,9 @@ import (
 )
 
 var (
-	rolesPath = flag.String("roles-path", "testdata/roles", "the `folder` that has the roles")
-	roles     = flag.String("roles", "site", "the `names` of the roles, with commas")
+	rolesPath   = flag.String("roles-path", "testdata/roles", "the `folder` that has the roles")
+	roles       = flag.String("roles", "site", "the `names` of the roles, with commas")
+	collections = flag.String("collections", "", "a `folder` with the collections that Ansible needs for them")
 )
 
 func TestMain(m *testing.M) {
@@ -42,7 +44,7 @@ func converge(t *testing.T, tool string, host *guest.Guest, args ...string) stri
 	path, _ := filepath.Abs(*rolesPath) // The working directory exists.
 	program, _ := exec.LookPath(tool)   // Running it reports that.
 	cmd := exec.Command(program, append([]string{"-i", "hosts", "site.yml"}, args...)...)
-	if cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "LANG=C.UTF-8", "ANSIBLE_PIPELINING=1", "ANSIBLE_ROLES_PATH=" + path, "PATH=/usr/bin:/bin"}; tool == "cairn" {
+	if cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "LANG=C.UTF-8", "ANSIBLE_PIPELINING=1", "ANSIBLE_ROLES_PATH=" + path, "ANSIBLE_COLLECTIONS_PATH=" + cmp.Or(*collections, dir), "PATH=/usr/bin:/bin"}; tool == "cairn" {
 		cmd.Args = append([]string{program, "play"}, cmd.Args[1:]...)
 	}
 	_ = os.WriteFile(filepath.Join(dir, "hosts"), []byte(host.As("deploy").InventoryLine("web")), 0o600)
