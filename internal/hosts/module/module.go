@@ -23,7 +23,7 @@ type Module struct {
 	Run func(*Call) (*value.Dict, error)
 }
 
-// ErrNotNative, wrapped with what and why, hands a task to Ansible. A module returns it only before it has changed anything.
+// ErrNotNative hands a task to Ansible, wrapped with what and why. A module returns it only before it has changed anything.
 var ErrNotNative = errors.New("not native")
 
 // Call is one task, or one item of its loop, on one host.

@@ -105,7 +105,9 @@ func (j *job) setFact(c *module.Call) (*value.Dict, error) {
 	return value.NewDict("ansible_facts", facts), nil
 }
 
-var variablePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*(\.\w+|\[(\d+|\w+|'[^'\\]*'|"[^"\\]*")\])*$`) })
+var variablePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z_]\w*(\.\w+|\[(\d+|\w+|'[^'\\]*'|"[^"\\]*")\])*$`)
+})
 
 func (j *job) debug(c *module.Call) (*value.Dict, error) {
 	written, isSet := c.Args.Lookup("var")

@@ -164,7 +164,7 @@ func (s *scope) title() string {
 			title += " : " + value.Str(role)
 		}
 	}
-	if s.task.Role != nil && !(s.task.Action == "include_role" && name == nil) {
+	if s.task.Role != nil && (s.task.Action != "include_role" || name != nil) {
 		title = s.task.Role.Name + " : " + title
 	}
 	return s.secrets.maskCopies(title)

@@ -1,16 +1,16 @@
 package run
 
 import (
-	"maps"
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/cairn-iac/cairn/internal/hosts/fallback"
 	"github.com/cairn-iac/cairn/internal/hosts/library"
 	"github.com/cairn-iac/cairn/internal/hosts/playbook"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
-	"github.com/cairn-iac/cairn/internal/hosts/fallback"
 	"github.com/cairn-iac/cairn/internal/lang/text"
 )
 
@@ -35,7 +35,7 @@ type Entry struct {
 	// isCertain holds if nothing could keep the task from running, or make up for its failure.
 	isCertain bool
 	problem   error
-	task *playbook.Task
+	task      *playbook.Task
 }
 
 // Survey reads playbooks anew, since following their includes adds to them.

@@ -22,7 +22,6 @@ import (
 	"github.com/cairn-iac/cairn/internal/cli"
 )
 
-
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"cairn": func() { os.Exit(cli.Main()) }})
 }
