@@ -56,7 +56,9 @@ func (p *player) play(playbooks []string) (int, error) {
 		playbooks[i] = p.relative(path)
 	}
 	o := &p.options
-	if err := p.readSettings(&p.playFlags); err != nil {
+	if p.asJSON && (p.reports || p.lists != (play.Lists{})) {
+		return exitError, errors.New("--json is for a run, and not for --report or a list")
+	} else if err := p.readSettings(&p.playFlags); err != nil {
 		return exitError, err
 	}
 	p.text = &play.Text{
@@ -71,7 +73,7 @@ func (p *player) play(playbooks []string) (int, error) {
 	} else if err := cmp.Or(p.readHosts(&p.playFlags), p.chooseFailed(playbooks)); err != nil {
 		return exitError, err
 	} else if o.Only != nil && len(o.Only) == 0 {
-		p.event(run.Notice{Text: "No host failed in the last run."})
+		p.event(run.Notice{Text: "No host failed in its last run."})
 		return exitOK, nil
 	}
 	for _, warning := range slices.Concat(o.Warnings, o.Hosts.Warnings()) {
@@ -126,24 +128,27 @@ func (p *player) command() string {
 	return "play" + map[bool]string{true: " --check"}[p.options.Check]
 }
 
-// chooseFailed follows --retry-failed. A check counts only for another check.
+// chooseFailed follows --retry-failed, by each host's last run. A check counts only for another check.
 func (p *player) chooseFailed(playbooks []string) error {
 	if !p.retries {
 		return nil
 	}
 	records, _ := p.stack.PlayRecords(audit.Filter{}) // A damaged record is reported at the end.
+	last := map[string]audit.Outcome{}
 	for _, r := range slices.Backward(records) {
 		if !slices.Equal(r.Playbooks, playbooks) || (r.Command != "play" && r.Command != p.command()) {
 			continue
-		} else if r.Outcome == audit.Interrupted {
+		} else if r.Outcome == audit.Interrupted && p.options.Only == nil {
 			return errors.New("the last run of these playbooks was interrupted, so any host may be unfinished. Run them without --retry-failed")
 		}
-		p.options.Only = []string{}
+		p.options.Only = append([]string{}, p.options.Only...)
 		for _, h := range r.Hosts {
-			if h.Outcome != audit.Succeeded {
+			if last[h.Name] = cmp.Or(last[h.Name], h.Outcome); last[h.Name] != audit.Succeeded && !slices.Contains(p.options.Only, h.Name) {
 				p.options.Only = append(p.options.Only, h.Name)
 			}
 		}
+	}
+	if p.options.Only != nil {
 		return nil
 	}
 	return errors.New("--retry-failed finds no earlier run of these playbooks in this folder's audit log")
@@ -177,6 +182,8 @@ func (p *player) carryOut(running *run.Run, plays []*playbook.Play, playbooks []
 			outcome, code = audit.Unreachable, exitUnreachable
 		} else if h.Task != "" {
 			outcome, code = audit.Failed, max(code, exitHostFailed)
+		} else if h.IsUnfinished {
+			outcome = audit.NotRun
 		}
 		p.record.Hosts = append(p.record.Hosts, audit.Host{Name: h.Host, Outcome: outcome})
 	}

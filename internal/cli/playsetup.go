@@ -102,7 +102,7 @@ func (a *app) readHosts(p *playFlags) error {
 	for _, source := range o.Inventory {
 		load := func() error { return o.Hosts.Load(a.ctx, source) }
 		if dir, isStack := strings.CutPrefix(source, "stack:"); isStack {
-			load = func() error { return a.loadStackHosts(o.Hosts, dir) }
+			load = func() error { return a.loadStackHosts(o.Hosts, o.Vault, dir) }
 		}
 		if err := load(); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (a *app) readHosts(p *playFlags) error {
 }
 
 // loadStackHosts takes an output of the stack in a folder as an inventory, and gives its hosts all the outputs.
-func (a *app) loadStackHosts(hosts *inventory.Inventory, source string) error {
+func (a *app) loadStackHosts(hosts *inventory.Inventory, keyring *vault.Keyring, source string) error {
 	dir, name, _ := strings.Cut(source, "#")
 	settings := a.settings
 	settings.Dir, name = a.stack.Path(dir), cmp.Or(name, "inventory")
@@ -137,7 +137,7 @@ func (a *app) loadStackHosts(hosts *inventory.Inventory, source string) error {
 		if err = cmp.Or(err, parseErr); err != nil {
 			return err
 		} else if stored.Outputs[key].Sensitive {
-			v = secretsIn(v, key == name)
+			v = secretsIn(keyring, v, key == name)
 		}
 		outputs.Set(key, v)
 	}
@@ -150,20 +150,18 @@ func (a *app) loadStackHosts(hosts *inventory.Inventory, source string) error {
 }
 
 // secretsIn seals a sensitive output. In an inventory, the lists of hosts and their addresses stay plain.
-func secretsIn(v any, isInventory bool) any {
+func secretsIn(keyring *vault.Keyring, v any, isInventory bool) any {
 	switch v := v.(type) {
 	case *value.Dict:
 		for key, entry := range v.All() {
 			if !isInventory || !slices.Contains([]any{"ansible_host", "ansible_port", "ansible_user", "ansible_connection"}, key) {
-				v.Set(key, secretsIn(entry, isInventory && (key != "vars")))
+				v.Set(key, secretsIn(keyring, entry, isInventory && (key != "vars")))
 			}
 		}
 	case *value.List:
 		for i := 0; i < len(v.Items) && !isInventory; i++ {
-			v.Items[i] = secretsIn(v.Items[i], false)
+			v.Items[i] = secretsIn(keyring, v.Items[i], false)
 		}
-	case string, int, float64:
-		return value.Secret{Open: func() (any, error) { return v, nil }}
 	}
-	return v
+	return yamlfile.Hide(keyring, v)
 }

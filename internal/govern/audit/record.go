@@ -78,7 +78,7 @@ type Record struct {
 	Hosts     []Host   `json:"hosts,omitempty"`
 }
 
-// Host has Succeeded, Failed or been Unreachable.
+// Host has Succeeded, Failed, been Unreachable or, for another's failure, NotRun to its end.
 type Host struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`

@@ -133,7 +133,7 @@ func (l *iniLoader) value(written string) any {
 			scalar = value.Template{Text: text, At: l.at}
 		}
 		if l.isSecret {
-			return yamlfile.Hide(scalar)
+			return yamlfile.Hide(l.options.Vault, scalar)
 		}
 		return scalar
 	})

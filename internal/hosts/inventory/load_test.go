@@ -56,7 +56,7 @@ func TestLoadDict(t *testing.T) {
 		expectSample(t, inv)
 		expect(t, variable(inv, "w10", "v") == "x y", "True")
 	}
-	inv, secret := New(Options{}), yamlfile.Hide("hunter2")
+	inv, secret := New(Options{}), yamlfile.Hide(nil, "hunter2")
 	check(t, inv.LoadDict("stack", value.NewDict("g", value.NewDict("hosts", value.NewDict("h", value.NewDict("v", secret))))))
 	expect(t, must(variable(inv, "h", "v").(value.Secret).Open()), "hunter2")
 	for _, body := range []any{value.NewList(secret), value.NewDict("hosts", secret), value.NewDict("host", "a")} {

@@ -13,6 +13,7 @@ import (
 
 // Loader reads each file once. It is safe for concurrent use.
 type Loader struct {
+	Warn                       func(string)
 	RolesPath, CollectionsPath []string
 	Vault                      *vault.Keyring
 	// Static resolves a value with the variables that a task has without a host.
@@ -41,7 +42,10 @@ func (p *Play) addRole(r *Role, isPublic bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if isPublic {
-		p.defaults, p.vars, p.roleNames = p.defaults.Clone().Update(r.Defaults), p.vars.Clone().Update(r.Vars), append(p.roleNames, r.Name)
+		p.defaults, p.vars = p.defaults.Clone().Update(r.Defaults), p.vars.Clone().Update(r.Vars)
+	}
+	if isPublic && !slices.Contains(p.roleNames, r.Name) {
+		p.roleNames = append(p.roleNames, r.Name)
 	}
 }
 
@@ -77,7 +81,7 @@ func (p *Play) Roles() (defaults, vars *value.Dict, names []string) {
 // read takes code, unlike variables, out of a vault as it is, since a task cannot be made of secrets.
 func (l *Loader) read(path string, isCode bool) (any, error) {
 	once, _ := l.files.LoadOrStore([2]any{path, isCode}, sync.OnceValues(func() (any, error) {
-		return yamlfile.Read(path, yamlfile.Options{Trusted: true, Vault: l.Vault, RevealFile: isCode})
+		return yamlfile.Read(path, yamlfile.Options{Trusted: true, Vault: l.Vault, RevealFile: isCode, Warn: l.Warn})
 	}))
 	return once.(func() (any, error))()
 }

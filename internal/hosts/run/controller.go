@@ -150,7 +150,11 @@ func (j *job) assert(c *module.Call) (*value.Dict, error) {
 func (j *job) pause(c *module.Call) (_ *value.Dict, err error) {
 	began, answer := time.Now(), ""
 	wait := j.numberOr("seconds", c.Args.Get("seconds"), 0) + 60*j.numberOr("minutes", c.Args.Get("minutes"), 0)
-	switch prompt := j.secrets.mask(c.String("prompt")); {
+	prompt := j.secrets.mask(c.String("prompt"))
+	if j.flag("no_log", j.NoLog) && (c.Args.Has("seconds") || c.Args.Has("minutes")) {
+		prompt = ""
+	}
+	switch {
 	case j.problem != nil:
 		return nil, j.problem
 	case c.Args.Has("seconds") || c.Args.Has("minutes"):

@@ -18,6 +18,8 @@ type TaskStarted struct {
 	Name, Action       string
 	At                 value.Place
 	IsHandler, IsCheck bool
+	// IsFree says that it starts on one host, whatever the others are at.
+	IsFree bool
 }
 
 // Status is how a task has ended on a host.
@@ -92,4 +94,6 @@ type Tally struct {
 	// Task and Why are those of the failure that has taken the host out of the run.
 	Task string `json:"failed_task,omitempty"`
 	Why  string `json:"why,omitempty"`
+	// IsUnfinished marks a host that another's failure has stopped, or kept from starting.
+	IsUnfinished bool `json:"unfinished,omitempty"`
 }

@@ -52,7 +52,7 @@ func (b *batch) one(t *playbook.Task, hosts []*host, f frame) []*host {
 	if !first.isSelected() || (!f.isImplied && !b.hasStarted(first)) {
 		return hosts
 	}
-	started := &TaskStarted{Name: first.title(), Action: t.Action, At: t.At, IsHandler: t.IsHandler, IsCheck: first.flag("check_mode", b.Check)}
+	started := &TaskStarted{Name: first.title(), Action: t.Action, At: t.At, IsHandler: t.IsHandler, IsFree: f.isFree, IsCheck: first.flag("check_mode", b.Check)}
 	if t.Action == "meta" {
 		return b.meta(t, started, hosts, f)
 	}
@@ -82,10 +82,13 @@ func isNamed(name, pattern string) bool {
 }
 
 func (b *batch) block(t *playbook.Task, hosts []*host, f frame) []*host {
+	// A rescue that the tags leave empty rescues nothing.
+	rescues := false
+	playbook.Walk(t.Rescue, func(t *playbook.Task) { rescues = rescues || b.scopeOf(b, hosts[0], t).isSelected() })
 	inner := f
-	inner.canRescue = f.canRescue || len(t.Rescue) > 0
+	inner.canRescue = f.canRescue || rescues
 	passed := setOf(b.list(t.Block, hosts, inner))
-	if len(t.Rescue) > 0 {
+	if rescues {
 		for _, h := range b.list(t.Rescue, those(hosts, func(h *host) bool { return !passed[h] }), f) {
 			passed[h] = true
 		}
@@ -216,7 +219,7 @@ func (b *batch) count(h *host, t *playbook.Task, o *outcome, f frame) (goesOn bo
 		return false
 	case o.Status == Failed:
 		tally.Failed++
-		h.hasFailed, tally.Task, tally.Why = true, o.Task.Name, o.why
+		h.hasFailed, h.tally.IsUnfinished, tally.Task, tally.Why = true, o.Host != h.name, o.Task.Name, o.why
 		return false
 	case t.IsInclude():
 		return true

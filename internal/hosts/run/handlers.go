@@ -13,23 +13,27 @@ type notice struct {
 	handler value.Place
 }
 
-// notify marks the last handler of each name, and those that listen for it.
+// notify marks those that listen for a name, and the first that has it in the last list that has it.
 func (b *batch) notify(h *host, by *playbook.Task, names []string) error {
 	for _, name := range names {
 		var found []value.Place
-		isNamed, heard := false, map[string]bool{}
+		var named *playbook.Task
+		heard := map[string]bool{}
 		for _, handler := range slices.Backward(b.play.Handlers()) {
 			written := handler.Keys.Get("name")
 			own := textOr(written, "")
 			if !playbook.IsLiteral(written) {
 				own = textOr(b.scopeOf(b, nil, handler).resolve("name", written), "")
 			}
-			if !isNamed && own != "" && (name == own || (handler.Role != nil && name == handler.Role.Name+" : "+own)) {
-				isNamed, found = true, append(found, handler.At)
+			if (named == nil || named.Parent == handler.Parent) && own != "" && (name == own || (handler.Role != nil && name == handler.Role.Name+" : "+own)) {
+				named = handler
 			}
 			if slices.ContainsFunc(handler.Every("listen"), func(topic any) bool { return value.Str(topic) == name }) && (own == "" || !heard[own]) {
 				heard[own], found = true, append(found, handler.At)
 			}
+		}
+		if named != nil {
+			found = append(found, named.At)
 		}
 		if found == nil && b.MissingHandlerIsError {
 			return value.Errorf(by.At, "the task notifies %q, and no handler has that name or listens for it", name)

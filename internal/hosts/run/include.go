@@ -19,7 +19,8 @@ type inclusion struct {
 func (b *batch) include(t *playbook.Task, started *TaskStarted, hosts []*host, outcomes map[*host]*outcome, f frame) []*host {
 	var groups []*inclusion
 	byKey := map[string][]int{}
-	for _, h := range hosts {
+	// What is included once is for the first host alone.
+	for _, h := range those(hosts, func(h *host) bool { return outcomes[h].Host == h.name }) {
 		next := 0
 		for _, asked := range outcomes[h].inclusions {
 			i, _ := slices.BinarySearch(byKey[asked.key], next)
@@ -47,11 +48,11 @@ func (b *batch) include(t *playbook.Task, started *TaskStarted, hosts []*host, o
 		failures := map[*host]*outcome{}
 		for _, h := range g.hosts {
 			j := &job{scope: b.scopeOf(b, h, t), started: started}
-			failures[h], lost[h] = j.conclude(j.judge(failure(err))), true
+			o := j.judge(failure(err))
+			o.IsIgnored = false
+			failures[h], lost[h] = j.conclude(o), true
 		}
-		for _, h := range b.settle(b.scopeOf(b, g.hosts[0], t), g.hosts, failures, f) {
-			delete(lost, h)
-		}
+		b.settle(b.scopeOf(b, g.hosts[0], t), g.hosts, failures, f)
 	}
 	for i, g := range groups {
 		if due := those(g.hosts, func(h *host) bool { return !lost[h] }); holders[i] != nil {

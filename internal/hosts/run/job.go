@@ -23,6 +23,7 @@ type job struct {
 	leaveFork func()
 
 	delegate   string
+	isItem     bool
 	isMessage  bool
 	inclusions []inclusion
 }
@@ -55,8 +56,12 @@ func (j *job) run() *outcome {
 		o = j.loop()
 	}
 	if name := j.keyword("register"); name != nil {
+		var kept any = o.whole
+		if j.sawSecret {
+			kept = j.sealedCopies(kept)
+		}
 		for _, h := range j.learners {
-			h.remember(value.Str(name), o.whole)
+			h.remember(value.Str(name), kept)
 		}
 	}
 	return j.conclude(o)
@@ -164,7 +169,8 @@ func (j *job) judge(result *value.Dict) *outcome {
 	// A no_log that cannot be evaluated hides too.
 	j.problem = nil
 	isHidden := j.flag("no_log", j.NoLog) || j.problem != nil
-	if j.problem = nil; is("changed") && !is("failed") {
+	// If any item changes, each notifies.
+	if j.problem = nil; (is("changed") || (j.isItem && !is("skipped"))) && !is("failed") {
 		for _, name := range playbook.Listed(j.keyword("notify")) {
 			o.notify = append(o.notify, value.Str(name))
 		}

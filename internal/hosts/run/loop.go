@@ -78,6 +78,8 @@ func (j *job) loop() *outcome {
 		o, isLast := j.item(control, j.variablesFor(control, items, i))
 		if all = append(all, o); isLast {
 			break
+		} else if name := j.keyword("register"); name != nil {
+			j.local = j.local.Clone().Set(name, o.whole)
 		}
 	}
 	return j.sum(all)
@@ -89,7 +91,7 @@ func (j *job) item(control, variables *value.Dict) (o *outcome, isLast bool) {
 		name := variables.Get("ansible_loop_var")
 		given = variables.Clone().Set(name, j.sealedCopies(variables.Get(name)))
 	}
-	item := &job{scope: j.with(given), started: j.started, learners: j.learners, leaveFork: j.leaveFork}
+	item := &job{scope: j.with(given), started: j.started, learners: j.learners, leaveFork: j.leaveFork, isItem: true}
 	item.problem = cmp.Or(item.problem, j.problem)
 	result := item.once().Update(variables)
 	after := item.with(value.NewDict(textOr(item.keyword("register"), "_"), result))

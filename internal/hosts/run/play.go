@@ -127,6 +127,7 @@ func (r *Run) play(p *playbook.Play) bool {
 		s.problem = cmp.Or(s.problem, r.scopeOf(nil, h, nil).problem)
 	}
 	if r.stop(s.placedProblem()); r.stopped() != nil {
+		r.leave(all)
 		return false
 	}
 	for _, part := range unmatched {
@@ -136,7 +137,7 @@ func (r *Run) play(p *playbook.Play) bool {
 	if len(all) == 0 {
 		r.emit(PlayStarted{Name: name})
 	}
-	for _, hosts := range batches {
+	for i, hosts := range batches {
 		b := &batch{
 			Run: r, play: p, name: name, all: all, hosts: hosts, prompted: prompted, tolerated: tolerated,
 			ended: map[*host]bool{}, notified: map[notice]bool{}, roles: map[roleUse]roleState{},
@@ -146,6 +147,7 @@ func (r *Run) play(p *playbook.Play) bool {
 		b.run(before, strategy != "linear")
 		// A whole batch that fails is a reason not to touch the next.
 		if b.isAborted || r.stopped() != nil || (len(before) == len(hosts) && len(r.standing(hosts)) == 0) {
+			r.leave(slices.Concat(batches[i:]...))
 			return false
 		} else if b.isEnded {
 			break

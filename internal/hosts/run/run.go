@@ -70,13 +70,14 @@ func New(ctx context.Context, o Options) *Run {
 	r := &Run{Options: o, ctx: ctx, modules: map[string]*module.Module{}, hosts: map[string]*host{}, connections: map[connectionKey]*connection{}, warned: map[string]bool{}}
 	r.Forks = cmp.Or(r.Forks, usualForks)
 	r.forks = make(chan struct{}, r.Forks)
-	r.loader = &playbook.Loader{RolesPath: o.RolesPath, CollectionsPath: o.CollectionsPath, Vault: o.Vault, Static: r.static}
+	r.loader = &playbook.Loader{RolesPath: o.RolesPath, CollectionsPath: o.CollectionsPath, Vault: o.Vault, Static: r.static, Warn: func(text string) { r.warn("%s", text) }}
 	r.ansible = sync.OnceValues(func() (*fallback.Ansible, bool) { return fallback.Find(o.Environ) })
 	for _, m := range slices.Concat(files.Modules(), system.Modules(), facts.Modules()) {
 		for _, name := range m.Names {
 			r.modules[name] = m
 		}
 	}
+	o.Vault.Watch(r.secrets.add)
 	r.secrets.add(o.Password)
 	r.secrets.add(o.BecomePassword)
 	return r
@@ -94,12 +95,25 @@ func (r *Run) static(t *playbook.Task, v any) (any, error) {
 
 // Plays runs them in turn. An error has stopped the run, which a host's failure is not.
 func (r *Run) Plays(plays []*playbook.Play) error {
-	for _, p := range plays {
+	for i, p := range plays {
 		if goesOn := r.play(p); !goesOn {
+			for _, later := range plays[i+1:] {
+				hosts, _, _ := r.scopeOf(nil, nil, later.Root).hostsOf()
+				r.leave(hosts)
+			}
 			break
 		}
 	}
 	return r.stopped()
+}
+
+// leave notes the hosts that have been stopped, or never reached, through no failure of their own.
+func (r *Run) leave(hosts []*host) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, h := range hosts {
+		h.tally.IsUnfinished = h.tally.Task == ""
+	}
 }
 
 // stop ends the run for all hosts, once the tasks under way have ended.
@@ -138,7 +152,7 @@ func (r *Run) warn(format string, args ...any) {
 	}
 }
 
-// Recap has the hosts that have had a task, by name.
+// Recap has the hosts that have had a task or are unfinished, by name.
 func (r *Run) Recap() (tallies []Tally) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -48,6 +48,8 @@ func (s *scope) shown(v any) any {
 	return transform(v, func(leaf any) any {
 		if undefined, is := leaf.(*value.Undefined); is {
 			leaf = "<< " + undefined.Reason + " >>"
+		} else if _, is := leaf.(value.Secret); is {
+			return mark.Hidden
 		}
 		if _, isSecret := s.secrets.whole.Load(value.Str(leaf)); isSecret && s.sawSecret && value.TypeName(leaf) != "bool" {
 			return mark.Hidden

@@ -21,6 +21,9 @@ type Keyring struct {
 	mutex  sync.Mutex
 	keys   []key
 	opened map[[sha256.Size]byte]func() ([]byte, error)
+	// noted waits for a watcher.
+	noted   []string
+	watcher func(secret string)
 }
 
 type key struct{ label, password string }
@@ -88,4 +91,31 @@ func (k *Keyring) ReadFile(path string) (content []byte, isSecret bool, err erro
 		return nil, true, fmt.Errorf("%s: %w", path, err)
 	}
 	return content, true, nil
+}
+
+// Note tells of a secret as soon as it is read, since a host may print it before any task has used it.
+func (k *Keyring) Note(secret string) {
+	if k == nil {
+		return
+	}
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.watcher == nil {
+		k.noted = append(k.noted, secret)
+	} else {
+		k.watcher(secret)
+	}
+}
+
+// Watch is given each secret that has been noted, or will be.
+func (k *Keyring) Watch(watcher func(secret string)) {
+	if k == nil {
+		return
+	}
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	for _, secret := range k.noted {
+		watcher(secret)
+	}
+	k.noted, k.watcher = nil, watcher
 }

@@ -14,6 +14,7 @@ import (
 type builder struct {
 	*Source
 	vault         *vault.Keyring
+	warn          func(string)
 	trusts, hides bool
 	depth         int
 }
@@ -25,7 +26,7 @@ func (s *Source) build(roots []*yaml.Node, o Options) (documents []any, err erro
 			return nil, err
 		}
 	}
-	return builder{Source: s, vault: o.Vault, trusts: o.Trusted, hides: s.IsSecret && !o.RevealFile}.values(roots)
+	return builder{Source: s, vault: o.Vault, warn: o.Warn, trusts: o.Trusted, hides: s.IsSecret && !o.RevealFile}.values(roots)
 }
 
 func (b builder) values(nodes []*yaml.Node) (items []any, err error) {
@@ -93,12 +94,16 @@ func (b builder) scalar(n *yaml.Node, tag string) (v any, err error) {
 		v = value.Template{Text: text, At: at}
 	}
 	if b.hides {
-		return Hide(v), nil
+		return Hide(b.vault, v), nil
 	}
 	return v, nil
 }
 
 func sealed(keyring *vault.Keyring, data []byte, at value.Place) value.Secret {
+	// One that stays shut is an error only where it is used.
+	if plain, err := keyring.Decrypt(data); err == nil {
+		keyring.Note(string(plain))
+	}
 	return value.Secret{Open: func() (any, error) {
 		plain, err := keyring.Decrypt(data)
 		if err != nil {
@@ -109,7 +114,10 @@ func sealed(keyring *vault.Keyring, data []byte, at value.Place) value.Secret {
 }
 
 // Hide puts a string, a Template or a number in a value.Secret, and leaves any other value as it is.
-func Hide(v any) any {
+func Hide(keyring *vault.Keyring, v any) any {
+	if text, isText := value.Text(v); isText {
+		keyring.Note(text)
+	}
 	switch v.(type) {
 	case string, value.Template, int, float64:
 		return value.Secret{Open: func() (any, error) { return v, nil }}
@@ -133,6 +141,9 @@ func (b builder) dict(n *yaml.Node) (*value.Dict, error) {
 		key, err := b.key(pair[0])
 		if err != nil {
 			return nil, err
+		}
+		if own.Has(key) && b.warn != nil {
+			b.warn(fmt.Sprintf("%s: this key is in its mapping twice, and only the last counts.", b.place(pair[0])))
 		}
 		own.Set(key, v)
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Vault   *vault.Keyring
 	// RevealFile leaves the strings and numbers of a wholly encrypted file as they are, and not each in a value.Secret.
 	RevealFile bool
+	// Warn may be nil.
+	Warn func(string)
 }
 
 // Source is the text of a file.

@@ -44,7 +44,7 @@ func (t *Text) banner(title string) {
 }
 
 func (t *Text) head(task *run.TaskStarted) {
-	if t.heading == task {
+	if t.heading != nil && *t.heading == *task {
 		return
 	}
 	t.heading = task
@@ -61,7 +61,9 @@ func (t *Text) Event(e run.Event) {
 			t.line(style.Cyan, "skipping: no hosts matched")
 		}
 	case *run.TaskStarted:
-		if t.ShowsSkipped && t.ShowsClean {
+		if e.IsFree {
+			break
+		} else if t.heading = nil; t.ShowsSkipped && t.ShowsClean {
 			t.head(e)
 		}
 	case run.Result:
@@ -132,7 +134,14 @@ func (t *Text) result(r run.Result) {
 func (t *Text) Recap(tallies []run.Tally) {
 	t.banner("PLAY RECAP")
 	var lost []run.Tally
+	var unfinished []string
 	for _, h := range tallies {
+		if h.IsUnfinished {
+			unfinished = append(unfinished, h.Host)
+		}
+		if h == (run.Tally{Host: h.Host, IsUnfinished: true}) {
+			continue
+		}
 		color := style.Green
 		if h.Task != "" {
 			color, lost = style.Red, append(lost, h)
@@ -146,6 +155,9 @@ func (t *Text) Recap(tallies []run.Tally) {
 		for _, h := range lost {
 			why := []rune(strings.Join(strings.Fields(h.Why), " "))
 			t.line(style.Red, "%s, at [%s]: %s", h.Host, h.Task, string(why[:min(len(why), 500)]))
+		}
+		if unfinished != nil {
+			t.line(style.Yellow, "Left unfinished: %s", strings.Join(unfinished, ", "))
 		}
 		t.line("", "\nTo run only these again, add --retry-failed.")
 	}
