@@ -17,18 +17,14 @@ var auditCommand = command{
 	name: "audit", summary: "List the runs that have written the state, or tried to.",
 	setup: func(a *app, flags *flag.FlagSet) func([]string) int {
 		asJSON, ofPlays := a.auditFlags(flags)
-		var filter audit.Filter
-		flags.StringVar(&filter.Address, "address", "", "List only what was done to `ADDRESS`, which may be a module or have * in it.")
-		flags.StringVar(&filter.Person, "person", "", "List only what someone with `NAME` in their name ran, wrote or approved.")
-		flags.Func("since", "List only from `TIME`: a date, an RFC 3339 time, or an age such as 12h or 30d.", momentInto(&filter.Since, 0))
-		flags.Func("until", "List only up to `TIME`. A date includes that day.", momentInto(&filter.Until, 1))
+		filter := filterFlags(flags)
 		return func([]string) int {
 			a.warnAside()
 			list := a.stack.AuditRecords
 			if *ofPlays {
 				list = a.stack.PlayRecords
 			}
-			records, ok := list(filter)
+			records, ok := list(*filter)
 			switch {
 			case !ok && records == nil:
 			case *asJSON:
@@ -71,6 +67,15 @@ var auditVerifyCommand = command{
 			return exitOK
 		}
 	},
+}
+
+func filterFlags(flags *flag.FlagSet) *audit.Filter {
+	var filter audit.Filter
+	flags.StringVar(&filter.Address, "address", "", "List only what was done to `ADDRESS`, which may be a module or have * in it.")
+	flags.StringVar(&filter.Person, "person", "", "List only what someone with `NAME` in their name ran, wrote or approved.")
+	flags.Func("since", "List only from `TIME`: a date, an RFC 3339 time, or an age such as 12h or 30d.", momentInto(&filter.Since, 0))
+	flags.Func("until", "List only up to `TIME`. A date includes that day.", momentInto(&filter.Until, 1))
+	return &filter
 }
 
 func (a *app) auditFlags(flags *flag.FlagSet) (asJSON, ofPlays *bool) {

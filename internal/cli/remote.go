@@ -49,8 +49,14 @@ func (r *remote) locate(operands []string) error {
 		}
 	}
 	if len(operands) > 1 {
+		if stack := new(model.Stack); operands[1] == "latest" {
+			if err := r.get(r.stack, stack); err != nil {
+				return err
+			}
+			operands[1] = strconv.Itoa(stack.Latest)
+		}
 		if _, err := strconv.ParseUint(operands[1], 10, 31); err != nil {
-			return errors.New("a run is named by its number")
+			return errors.New("a run is named by its number, or as latest")
 		}
 		r.run = r.stack + "/runs/" + operands[1]
 	}
@@ -106,9 +112,10 @@ func orElse(err error, next func() error) error {
 
 var remoteStartCommand = remoteCommand("start", "STACK", "Start a run on a team server.", func(flags *flag.FlagSet) func(*remote) (int, error) {
 	var request model.Request
-	kind := flags.String("kind", string(model.Deploy), "What the run is for, by `KIND`: deploy, destroy, drift, revert, restore or retry.")
+	kind := flags.String("kind", string(model.Deploy), "What the run is for, by `KIND`: deploy, destroy, drift, revert, restore, retry or replay.")
 	repeated(flags, &request.Addresses, "address", "The `ADDRESS` to revert, or the create in doubt to retry. Repeatable.")
 	flags.IntVar(&request.Version, "version", 0, "The `NUMBER` of the state's version to restore.")
+	flags.IntVar(&request.Of, "run", 0, "The `NUMBER` of the run to replay.")
 	follows := flags.Bool("follow", false, "Go on as remote follow does.")
 	return func(r *remote) (int, error) {
 		var run model.Run
@@ -116,22 +123,27 @@ var remoteStartCommand = remoteCommand("start", "STACK", "Start a run on a team 
 		if err := r.server.Call(r.ctx, http.MethodPost, r.stack+"/runs", request, &run); err != nil {
 			return exitError, err
 		}
-		if r.view.Line("Started run %d of %s.", run.Number, run.Stack); !*follows {
+		if r.view.Line("Started run %d of %s.", run.Number, run.Stack); run.Status == model.Waiting {
+			r.view.Line("It waits for an earlier run. See which with: cairn remote list %s", run.Stack)
+		}
+		if !*follows {
 			return exitOK, nil
 		}
 		r.run = fmt.Sprint(r.stack, "/runs/", run.Number)
-		return r.follow()
+		return r.follow(0)
 	}
 })
 
 var remoteFollowCommand = remoteCommand("follow", "STACK RUN", "Print a run's log until it ends, or exit with 2 once it waits for a person.",
-	func(*flag.FlagSet) func(*remote) (int, error) { return (*remote).follow })
+	func(*flag.FlagSet) func(*remote) (int, error) {
+		return func(r *remote) (int, error) { return r.follow(0) }
+	})
 
 // followPatience is how long following waits for a server that has gone away.
 const followPatience = time.Minute
 
-func (r *remote) follow() (int, error) {
-	var log model.Log
+func (r *remote) follow(firstPart int) (int, error) {
+	log := model.Log{Next: firstPart}
 	for heard := time.Now(); ; {
 		from := log.Next
 		err := r.get(fmt.Sprintf("%s/log?from=%d&status=%s", r.run, from, log.Status), &log)
@@ -167,8 +179,13 @@ var remoteApproveCommand = remoteCommand("approve", "STACK RUN", "Show a run's p
 	approved := flags.Bool("auto-approve", false, "Approve without asking.")
 	follows := flags.Bool("follow", false, "Go on as remote follow does.")
 	return func(r *remote) (int, error) {
+		var run model.Run
 		var report model.Report
-		if err := r.get(r.run+"/report", &report); err != nil {
+		if err := r.get(r.run, &run); err != nil {
+			return exitError, err
+		} else if run.Status != model.Awaiting {
+			return exitError, fmt.Errorf("run %d is %s, and does not wait for approval", run.Number, run.Status)
+		} else if err := r.get(r.run+"/report", &report); err != nil {
 			return exitError, err
 		}
 		var lines []string
@@ -179,10 +196,14 @@ var remoteApproveCommand = remoteCommand("approve", "STACK RUN", "Show a run's p
 		if !*approved && !r.confirm("Do you approve this plan?", "The server applies it once it has all its approvals.", "Approval") {
 			return exitError, nil
 		}
-		if err := r.act(control.Approve, control.Decision{Plan: report.Digest}); err != nil || !*follows {
+		// Following leaves out the log of the plan that has just been shown.
+		var planned model.Log
+		if err := r.get(r.run+"/log", &planned); err != nil {
+			return exitError, err
+		} else if err := r.act(control.Approve, control.Decision{Plan: report.Digest}); err != nil || !*follows {
 			return exitOK, err
 		}
-		return r.follow()
+		return r.follow(planned.Next)
 	}
 })
 
@@ -204,7 +225,7 @@ func remoteVerb(verb control.Verb, summary string) command {
 
 func remoteCommands() []command {
 	return []command{
-		remoteListCommand, remoteStartCommand, remoteFollowCommand, remoteApproveCommand, remoteVerb(control.Reject, "Reject a run's plan."),
+		remoteListCommand, remoteStartCommand, remoteFollowCommand, remoteApproveCommand, remoteAuditCommand, remoteVerb(control.Reject, "Reject a run's plan."),
 		remoteVerb(control.Cancel, "Cancel a run. An apply keeps what it has done."), remoteVerb(control.Release, "Let a pull request from a fork be planned."),
 	}
 }

@@ -38,6 +38,8 @@ type Hosted struct {
 	// Who, Authors and Job go into the audit log.
 	Who, Job string
 	Authors  []string
+	// Retries is set for the run that a warning about doubts would ask for.
+	Retries bool
 	// Outputs returns what another stack publishes.
 	Outputs func(ctx context.Context, name string) (state.Outputs, error)
 }

@@ -19,7 +19,7 @@ func (s *Stack) warnAboutInterruption(current *state.State) {
 		s.warn("The journal of an unfinished apply is missing",
 			"This state was saved in the middle of an apply, and its journal cannot be found. Objects that were made in the last seconds of that run may be missing from it.")
 	}
-	if len(current.InDoubt) == 0 {
+	if len(current.InDoubt) == 0 || (s.Hosted != nil && s.Hosted.Retries) {
 		return
 	}
 	var list strings.Builder

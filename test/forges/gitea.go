@@ -104,6 +104,13 @@ func (g *Gitea) Commit(login, branch string, files map[string]string) string {
 	return g.work.commit(login, g.remote(cmp.Or(g.forkOf[branch], "acme")), "refs/heads/"+branch, files)
 }
 
+// CloneAs makes a clone in which a login can commit and push.
+func (g *Gitea) CloneAs(login, dir string) {
+	g.t.Helper()
+	g.work.git(login, "clone", "-c", "user.name="+login, "-c", "user.email="+login+"@example.com", g.remote("acme"), dir)
+	g.work.git(login, "-C", dir, "config", "http.extraHeader", "Authorization: "+g.credentials(login))
+}
+
 // Propose opens a pull request on no branch, by a push to refs/for, which needs only the right to read.
 func (g *Gitea) Propose(login, topic string, files map[string]string) (commit string) {
 	g.t.Helper()

@@ -137,7 +137,11 @@ func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
 	}
 	retry := model.Request{Kind: model.Retry, Addresses: []string{"modern_thing.b"}}
 	reviewer.refused(http.StatusForbidden, "admin", "POST /api/stacks/app/web/runs", retry)
+	s.worker("next", nil, "-isolation=none")
+	mistyped := model.Request{Kind: model.Retry, Addresses: []string{"modern_thing.a"}}
+	matches(t, reviewer.await("web", s.admin.start("web", mistyped), model.Failed).Message, "No such create in doubt")
 	reviewer.approve("web", s.admin.start("web", retry))
+	reviewer.await("web", 3, model.Applied)
 	if trail := call[control.Trail](reviewer, "GET /api/stacks/app/web/audit", nil); len(trail.Report.Problems) > 0 || trail.Records[1].Outcome != "interrupted" || len(reviewer.stack("web").Doubts) > 0 {
 		t.Errorf("%+v", trail)
 	}

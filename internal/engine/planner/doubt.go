@@ -13,7 +13,7 @@ import (
 
 // moveDoubts has each operation in doubt follow its object. A create has none, and goes where that would have gone.
 func (p *planner) moveDoubts(original *state.State, rules *move.Rules) {
-	if len(original.InDoubt) == 0 {
+	if len(original.InDoubt)+len(p.Retry) == 0 {
 		return
 	}
 	p.stored = p.stored.Clone()
@@ -26,6 +26,14 @@ func (p *planner) moveDoubts(original *state.State, rules *move.Rules) {
 		if operation == state.Creating || p.stored.Objects[at] != nil {
 			p.stored.Doubt(at, operation)
 		}
+	}
+	for _, at := range p.Retry {
+		if p.stored.InDoubt[at.Current()] != state.Creating {
+			p.Diags.Add(diag.Errorf("No such create in doubt", "No create of %s is in doubt.", at))
+			continue
+		}
+		delete(p.stored.InDoubt, at.Current())
+		p.Diags.Add(diag.WarningAt(hcl.Range{}, "A create in doubt is made again", "If the earlier create of %s left a real object, there will be two.", at))
 	}
 }
 
@@ -47,6 +55,6 @@ func (p *planner) warnOfHeldCreates() {
 	}
 	if list.Len() > 0 {
 		p.Diags.Add(diag.WarningAt(hcl.Range{}, "Creates in doubt are held back", "An interrupted apply may already have created these, "+
-			"so apply leaves them out, with whatever needs them:%s\n\nLook for each real object. Import it if it exists, and otherwise run cairn recover -retry ADDRESS.", list.String()))
+			"so apply leaves them out, with whatever needs them:%s\n\nLook for each real object. Import it if it exists, and otherwise run cairn recover -retry ADDRESS or, on the team server, a retry run.", list.String()))
 	}
 }

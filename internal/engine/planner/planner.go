@@ -28,6 +28,8 @@ type Options struct {
 	Refresh   plan.Refresh
 	Replace   []addr.Instance
 	Selection plan.Selection
+	// Retry names creates in doubt that are to be made again.
+	Retry []addr.Instance
 	// AllowDestroy waives prevent_destroy for this plan.
 	AllowDestroy []addr.Target
 	// Inputs, unless nil, is told of the local files that the plan rests on.

@@ -44,6 +44,12 @@ type headFile struct {
 // IsRecord reports whether a file of a log never changes once it is written.
 func IsRecord(name string) bool { return name != headName }
 
+// NumberOf returns that of the record in a file, or zero.
+func NumberOf(name string) int {
+	number, _ := strconv.Atoi(strings.TrimSuffix(name, ".json")) // Any other file has none.
+	return number
+}
+
 func nameOf(number int) string { return fmt.Sprintf("%08d.json", number) }
 
 // read returns a file as compact JSON, so that an editor or git that only lays it out anew breaks no hash. It is nil if there is none.

@@ -145,7 +145,7 @@ func (c *change) follow(p push) bool {
 	}
 	// A poll may have seen the commit before its webhook came.
 	for _, run := range c.openRuns() {
-		if run.Kind == model.Deploy && p.pusher != "" && p.from == p.to {
+		if run.Kind.Deploys() && p.pusher != "" && p.from == p.to {
 			c.stack.Authors, run.Authors = union(c.stack.Authors, p.pusher), union(run.Authors, p.pusher)
 			c.saveRun(run)
 		}

@@ -81,8 +81,8 @@ func (c *change) advance() {
 	writers := slices.DeleteFunc(c.openRuns(), func(r *model.Run) bool { return !r.Kind.Writes() })
 	if len(writers) == 0 || slices.ContainsFunc(writers, func(r *model.Run) bool { return r.Status != model.Waiting }) {
 		return
-	} else if next := writers[0]; next.Kind.IsRepair() {
-		c.planRepair(next)
+	} else if next := writers[0]; next.Kind == model.Restore {
+		c.planRestore(next)
 	} else {
 		c.move(next, model.Queued, "")
 	}
@@ -93,8 +93,8 @@ func (c *change) decide(run *model.Run) {
 	switch t := tally(c.Conn, c.stack, run); {
 	case !t.Met():
 		c.move(run, model.Awaiting, diag.Sentence(strings.Join(slices.Concat(t.Missing, t.Void), "; ")))
-	case run.Kind.IsRepair():
-		c.repair(run, t.Approvers)
+	case run.Kind == model.Restore:
+		c.restore(run, t.Approvers)
 	default:
 		c.move(run, model.Approved, "")
 	}

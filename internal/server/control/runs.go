@@ -116,11 +116,13 @@ func (s *Service) Start(ctx context.Context, by *Caller, stack *model.Stack, req
 	}
 	takesAddresses := request.Kind == model.Revert || request.Kind == model.Retry
 	switch {
-	case (len(request.Addresses) > 0 && !takesAddresses) || (request.Version != 0) != (request.Kind == model.Restore):
-		return nil, invalid("Only revert and retry take addresses, and restore, and only that, takes a version.")
-	case request.Kind.IsRepair() && by.Role(stack.Scope()) != model.Admin:
+	case (len(request.Addresses) > 0 && !takesAddresses) || (request.Version != 0) != (request.Kind == model.Restore) || (request.Of != 0) != (request.Kind == model.Replay):
+		return nil, invalid("Only revert and retry take addresses. Restore takes a version, and replay the number of a run.")
+	case request.Kind == model.Retry && len(request.Addresses) == 0:
+		return nil, invalid("Name creates that are in doubt.")
+	case (request.Kind == model.Restore || request.Kind == model.Retry) && by.Role(stack.Scope()) != model.Admin:
 		return nil, forbidden("Changing the state by hand needs the role admin.")
-	case request.Kind == model.Deploy || request.Kind == model.Destroy:
+	case request.Kind.Deploys() || request.Kind == model.Destroy:
 		if err := s.syncBranches(ctx, stack.Settings.Repository, nil); err != nil {
 			return nil, conflict("The repository cannot be read: %s.", err)
 		}
@@ -140,9 +142,9 @@ func (c *change) start(request model.Request) (*model.Run, error) {
 	run := &model.Run{Request: request, Commit: c.stack.Seen, Cause: "started by " + c.actor}
 	switch request.Kind {
 	case model.Deploy:
-		// One that has yet to plan will see all that this would.
+		// A push has often just started one, behind which this would wait until that is approved.
 		if i := slices.IndexFunc(open, func(r *model.Run) bool {
-			return r.Kind == model.Deploy && r.Commit == run.Commit && (r.Status == model.Queued || r.Status == model.Waiting)
+			return r.Kind == model.Deploy && r.Commit == run.Commit && (r.Status == model.Planning || r.Status == model.Queued || r.Status == model.Waiting)
 		}); i >= 0 {
 			return open[i], nil
 		}
@@ -155,8 +157,15 @@ func (c *change) start(request model.Request) (*model.Run, error) {
 			return nil, err
 		}
 		run.Authors = []string{c.actor}
+	case model.Replay:
+		if err := c.prepareReplay(run); err != nil {
+			return nil, err
+		}
+	case model.Retry:
+		c.supersede("a retry takes its place", func(r *model.Run) bool { return r.Kind == model.Deploy })
+		run.Authors = []string{c.actor}
 	default:
-		if _, _, err := c.repaired(run); err != nil {
+		if _, _, err := c.restored(run); err != nil {
 			return nil, err
 		}
 		run.Authors = []string{c.actor}

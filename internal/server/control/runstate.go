@@ -26,9 +26,13 @@ var errReadOnly = forbidden("A run writes nothing until its plan is approved.")
 
 // RunState returns the state for a run, with what names this very write of it.
 func (s *Service) RunState(ctx context.Context, by *Caller) (data []byte, revision string, err error) {
-	err = s.onRun(ctx, by, func(c *change, _ *model.Run) error {
-		if data, revision = c.state(), strconv.FormatInt(c.stack.Revision, 10); data != nil {
-			c.record("state read", "version %d, to %s", c.stack.Version, by.Token.Phase)
+	err = s.onRun(ctx, by, func(c *change, run *model.Run) error {
+		version := c.stack.Version
+		if run.Kind == model.Replay {
+			version = run.Basis
+		}
+		if data, revision = c.folder(statesFolder).Get(numbered(version)), strconv.FormatInt(c.stack.Revision, 10); data != nil {
+			c.record("state read", "version %d, to %s", version, by.Token.Phase)
 		}
 		return nil
 	})
@@ -73,7 +77,13 @@ func listBeside(c *db.Conn, stack, prefix string) ([]string, error) {
 
 // RunFiles lists the files beside the state whose names have a prefix.
 func (s *Service) RunFiles(ctx context.Context, by *Caller, prefix string) ([]string, error) {
-	return read(ctx, s, func(c *db.Conn) ([]string, error) { return listBeside(c, by.Token.Scope.String(), prefix) })
+	return read(ctx, s, func(c *db.Conn) ([]string, error) {
+		// A journal continues the latest state, and not the one that a replay has.
+		if run, err := runOf(c, by.Token.Scope.String(), by.Token.Run); err != nil || (run.Kind == model.Replay && strings.HasPrefix(prefix, journalFolder)) {
+			return []string{}, err
+		}
+		return listBeside(c, by.Token.Scope.String(), prefix)
+	})
 }
 
 // RunFile returns one, or nil.
@@ -99,6 +109,10 @@ func (s *Service) PutRunFile(ctx context.Context, by *Caller, name string, data 
 		if strings.HasPrefix(name, auditFolder) {
 			if earlier := folder.Get(rest); data == nil || (earlier != nil && audit.IsRecord(rest) && !bytes.Equal(earlier, data)) {
 				return conflict("The audit log only grows.")
+			}
+			// Where a state has moved in encrypted, only its first record here tells how many it has left behind.
+			if number := audit.NumberOf(rest); number > 0 && c.stack.AuditBase == 0 && !slices.ContainsFunc(folder.Names(), audit.IsRecord) {
+				c.stack.AuditBase = number - 1
 			}
 		}
 		if data == nil {

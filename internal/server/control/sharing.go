@@ -80,7 +80,7 @@ func (s *Service) Outputs(ctx context.Context, by *Caller, id string) (data []by
 			return conflict("%s publishes no output yet.", id)
 		}
 		// It counts from the plan on, so that the producer cannot go while this waits for approval.
-		if run.Reads = union(run.Reads, id); run.Kind == model.Deploy {
+		if run.Reads = union(run.Reads, id); run.Kind.Deploys() {
 			c.Exec(`INSERT INTO consumers VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, c.stack.ID())
 		}
 		c.saveRun(run)

@@ -73,6 +73,9 @@ func (c *change) hand(run *model.Run, worker string) *model.Job {
 	} else if run.Revision, run.Attempts, run.Reads = c.stack.Revision, run.Attempts+1, nil; run.Kind.Writes() {
 		run.Authors, run.Edits = union(run.Authors, c.stack.Authors...), c.stack.Edits
 	}
+	if job.Phase == model.PlanPhase && run.Kind != model.Replay {
+		run.Basis = c.stack.Version
+	}
 	c.move(run, status, "")
 	c.Exec(`UPDATE runs SET lease = $3 WHERE stack = $1 AND number = $2`, run.Stack, run.Number, c.now.Add(job.Lease).UnixMilli())
 	job.Token, _ = c.issue(runHolder(run), model.Token{Kind: model.RunToken, Scope: c.stack.Scope(), Run: run.Number, Phase: job.Phase}, runTokenLife)
@@ -189,9 +192,9 @@ func (s *Service) Finish(ctx context.Context, by *Caller, result model.Result) e
 
 func (c *change) finishPlan(run *model.Run, result model.Result) {
 	report, files := result.Report, c.folder(runFolder(run.Number))
-	if run.Kind == model.Deploy && result.OK {
+	if run.Kind.Deploys() && result.OK {
 		c.stack.Folders = union(result.Folders)
-	} else if run.Kind == model.Deploy {
+	} else if run.Kind.Deploys() {
 		c.stack.Folders = union(c.stack.Folders, result.Folders...) // A plan that fails may not have got to them all.
 	}
 	if report == nil {
@@ -203,6 +206,8 @@ func (c *change) finishPlan(run *model.Run, result model.Result) {
 	files.Put(markdownFile, []byte(result.Markdown))
 	run.Plan, run.Changes, run.Needs = report.Digest, &report.Summary, report.Needs
 	switch refusal := c.checkConsumers(report); {
+	case run.Kind == model.Replay && !report.Errored:
+		c.finishReplay(run, report)
 	case report.Review.Denies():
 		c.move(run, model.Denied, "The policy denies this plan.")
 	case !result.OK || report.Errored:
@@ -240,7 +245,7 @@ func (c *change) finishApply(run *model.Run, result model.Result) {
 	if c.record("apply ended", "%s: %s", runName(run.Number), status); c.stack.Findings > 0 {
 		c.nextDrift = &c.now
 	}
-	if c.move(run, status, result.Message); result.OK && result.NeedsRound && run.Kind == model.Deploy {
+	if c.move(run, status, result.Message); result.OK && result.NeedsRound && run.Kind.Deploys() {
 		c.authored(run.Authors...)
 		c.deploy(runName(run.Number) + " deferred some resources")
 	}
@@ -255,7 +260,7 @@ func (c *change) deployed(run *model.Run) {
 		c.scheduleDrift()
 	}
 	// Whoever has changed something since this run was planned is still to be reviewed.
-	if c.stack.Deployed = run.Commit; run.Kind == model.Deploy && run.Edits == c.stack.Edits {
+	if c.stack.Deployed = run.Commit; run.Kind.Deploys() && run.Edits == c.stack.Edits {
 		c.stack.Authors = nil
 	}
 	c.consume(run)

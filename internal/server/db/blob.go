@@ -74,8 +74,11 @@ func (f Folder) Put(name string, data []byte) {
 		f.owner, f.name, name, f.db.cipher.Seal(nil, nil, packed.Bytes(), f.label(name)))
 }
 
-// ErrKey says that a blob does not open.
-var ErrKey = errors.New("the database was encrypted with another key, or has been tampered with. Every server needs the key of the first")
+// ErrKey says that the canary does not open.
+var ErrKey = errors.New("the database was encrypted with another key. Every server needs the key of the first")
+
+// ErrDamaged says that a blob does not open, though the key is right.
+var ErrDamaged = errors.New("the server's database is damaged, or has been tampered with. Restore a backup of it")
 
 // Get returns nil if there is no such file.
 func (f Folder) Get(name string) []byte {
@@ -88,7 +91,7 @@ func (f Folder) open(name string, sealed []byte) []byte {
 	}
 	packed, err := f.db.cipher.Open(nil, nil, sealed, f.label(name))
 	if err != nil {
-		f.Check(ErrKey)
+		f.Check(map[bool]error{true: ErrKey, false: ErrDamaged}[name == canary])
 		return nil
 	} else if packed[0] == plain {
 		return packed[1:]
@@ -130,10 +133,12 @@ func (f Folder) Delete(name string) bool {
 	return f.Exec(`DELETE FROM blobs WHERE owner = $1 AND folder = $2 AND name = $3`, f.owner, f.name, name) > 0
 }
 
+const canary = "canary"
+
 // checkKey makes a wrong key fail at the start, before anything is written with it.
 func (c *Conn) checkKey() error {
-	if folder := c.Folder("", "server"); folder.Get("canary") == nil {
-		folder.Put("canary", []byte("cairn"))
+	if folder := c.Folder("", "server"); folder.Get(canary) == nil {
+		folder.Put(canary, []byte("cairn"))
 	}
 	return nil
 }

@@ -12,9 +12,10 @@ import (
 // Kind is what a run is for.
 type Kind string
 
-// The kinds. A preview plans a pull request, and all that follow Drift can change the state. Restore and Retry change only that.
+// The kinds. A preview plans a pull request, and a replay what an earlier run did. All that follow Drift can change the state, and Restore changes only that.
 const (
 	Preview Kind = "preview"
+	Replay  Kind = "replay"
 	Drift   Kind = "drift"
 	Deploy  Kind = "deploy"
 	Destroy Kind = "destroy"
@@ -24,10 +25,10 @@ const (
 )
 
 // Writes reports whether a run takes its turn in the stack's queue.
-func (k Kind) Writes() bool { return k != Preview && k != Drift }
+func (k Kind) Writes() bool { return k != Preview && k != Replay && k != Drift }
 
-// IsRepair reports whether the server does the work itself.
-func (k Kind) IsRepair() bool { return k == Restore || k == Retry }
+// Deploys reports whether a run brings the stack to its branch's tip.
+func (k Kind) Deploys() bool { return k == Deploy || k == Retry }
 
 // Status is where a run stands.
 type Status string
@@ -76,9 +77,10 @@ const (
 
 // Request starts a run.
 type Request struct {
-	Kind      Kind     `json:"kind" enum:"deploy,destroy,drift,revert,restore,retry"`
+	Kind      Kind     `json:"kind" enum:"deploy,destroy,drift,revert,restore,retry,replay"`
 	Addresses []string `json:"addresses,omitempty" maxItems:"1000" doc:"What to revert, or the creates in doubt to retry"`
 	Version   int      `json:"version,omitempty" doc:"The version of the state to restore"`
+	Of        int      `json:"of,omitempty" doc:"The number of the run to replay"`
 }
 
 // Run is one plan, and what comes of it.
@@ -108,6 +110,9 @@ type Run struct {
 	Edits    int      `json:"edits,omitempty"`
 	Revision int64    `json:"revision,omitempty"`
 	Reads    []string `json:"reads,omitempty"`
+
+	// Basis is the version of the state that it has planned against, or zero if there was none.
+	Basis int `json:"basis,omitempty"`
 
 	// Plan is the digest of the plan, which an approval must name.
 	Plan      string              `json:"plan,omitempty"`

@@ -101,7 +101,7 @@ func (r *runner) settings(secrets *mark.Secrets) stack.Settings {
 		Hosted: &stack.Hosted{
 			Backend: server, Outputs: server.outputs, HasState: job.HasState, Workspace: job.Settings.Workspace, Commit: job.Run.Commit,
 			Variables: job.Inputs, SecretVariables: job.SecretInputs, Secrets: job.Secrets, Rules: job.Rules, Approvers: job.Run.Approvals,
-			Who: "worker " + job.Run.Worker, Job: job.URL, Authors: job.Run.Authors,
+			Who: "worker " + job.Run.Worker, Job: job.URL, Authors: job.Run.Authors, Retries: job.Run.Kind == model.Retry,
 		},
 	}
 	// With a role's name alone, the AWS provider then finds the run's identity.

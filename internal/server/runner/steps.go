@@ -39,13 +39,30 @@ func (r *runner) initialize() bool {
 	return r.flush() && ok
 }
 
-func (r *runner) findings() (stack.Drift, bool) {
-	var scope stack.DriftScope
+func (r *runner) targets() (targets []addr.Target) {
 	for _, address := range r.Job.Run.Addresses {
 		target, _ := addr.ParseTarget(address) // The server has checked it.
-		scope.Targets = append(scope.Targets, target)
+		targets = append(targets, target)
 	}
-	return r.stack.FindDrift(r.ctx, scope, false)
+	return targets
+}
+
+func (r *runner) findings() (stack.Drift, bool) {
+	return r.stack.FindDrift(r.ctx, stack.DriftScope{Targets: r.targets()}, false)
+}
+
+func (r *runner) planOptions() (options planner.Options) {
+	switch r.Job.Run.Kind {
+	case model.Destroy:
+		options.Mode = plan.Destroy
+	case model.Replay:
+		options.Refresh = plan.RefreshNone
+	case model.Retry:
+		for _, target := range r.targets() {
+			options.Retry = append(options.Retry, target.Instance)
+		}
+	}
+	return options
 }
 
 func (r *runner) findDrift() bool {
@@ -67,7 +84,7 @@ func (r *runner) plan() bool {
 	var p *stack.Proposal
 	var ok bool
 	if r.Job.Run.Kind != model.Revert {
-		options := planner.Options{Mode: map[bool]plan.Mode{false: plan.Normal, true: plan.Destroy}[r.Job.Run.Kind == model.Destroy]}
+		options := r.planOptions()
 		r.stack.WatchFiles(&options)
 		p, ok = r.stack.Plan(r.ctx, options, false)
 	} else if found, read := r.findings(); read {

@@ -12,7 +12,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/cairn-iac/cairn/internal/lang/diag"
 	"github.com/cairn-iac/cairn/internal/server/control"
+	"github.com/cairn-iac/cairn/internal/server/db"
 	"github.com/cairn-iac/cairn/internal/server/model"
 )
 
@@ -87,6 +89,9 @@ func (s *site) problem(err error) *model.Problem {
 		return p
 	} else if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
 		return &model.Problem{Status: http.StatusRequestEntityTooLarge, Detail: "The request is larger than the limit of " + strconv.FormatInt(tooLarge.Limit>>20, 10) + " MiB."}
+	} else if errors.Is(err, db.ErrDamaged) {
+		s.Log.Error("a request failed", "error", err)
+		return &model.Problem{Status: http.StatusUnprocessableEntity, Detail: diag.Sentence(db.ErrDamaged.Error())}
 	}
 	s.Log.Error("a request failed", "error", err)
 	return &model.Problem{Status: http.StatusInternalServerError, Detail: "The server has failed. Its log says why."}

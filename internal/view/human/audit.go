@@ -41,7 +41,8 @@ func (v *View) auditDetails(r audit.Record) {
 			}
 		}
 	}
-	field("Who", strings.Join(append([]string{r.Who}, r.Authors...), ", "))
+	field("Who", r.Who)
+	field("Authors", strings.Join(r.Authors, ", "))
 	field("Job", r.Job)
 	for _, identity := range r.Identities {
 		field("Identity", strings.TrimSpace(identity.Provider+" "+identity.Account+" "+identity.Name))

@@ -2,7 +2,6 @@ package control
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cairn-iac/cairn/internal/engine/plan"
 	"github.com/cairn-iac/cairn/internal/govern/approval"
@@ -11,55 +10,40 @@ import (
 	"github.com/cairn-iac/cairn/internal/state"
 )
 
-// repaired returns the state as it is, and as a restore or a retry would leave it.
-func (c *change) repaired(run *model.Run) (current, next *state.State, err error) {
+// restored returns the state as it is, and as a restore would leave it.
+func (c *change) restored(run *model.Run) (current, next *state.State, err error) {
 	stored, _ := c.store("", 0)
 	if current, err = stored.Read(); err != nil || !current.Exists() {
-		return nil, nil, conflict("The stack has no state that the server can read. One that its configuration encrypts is repaired from outside, while the stack is ungoverned.")
+		return nil, nil, conflict("The stack has no state that the server can read. One that its configuration encrypts is restored from outside, while the stack is ungoverned.")
+	} else if next, err = state.Decode(c.folder(statesFolder).Get(numbered(run.Version))); err != nil {
+		return nil, nil, missing("version that the server can read")
 	}
-	if next = current.Clone(); run.Kind == model.Restore {
-		if next, err = state.Decode(c.folder(statesFolder).Get(numbered(run.Version))); err != nil {
-			return nil, nil, missing("version that the server can read")
-		}
-		// Going back undoes no real operation, and changes no rule.
-		next = next.Settled()
-		for at, operation := range current.InDoubt {
-			next.Doubt(at, operation)
-		}
-		next.Rules = current.Rules
-		return current, next, nil
-	}
+	// Going back undoes no real operation, and changes no rule.
+	next = next.Settled()
 	for at, operation := range current.InDoubt {
-		if operation == state.Creating && slices.Contains(run.Addresses, at.Instance.String()) {
-			delete(next.InDoubt, at)
-		}
+		next.Doubt(at, operation)
 	}
-	if len(run.Addresses) == 0 || len(current.InDoubt)-len(next.InDoubt) < len(run.Addresses) {
-		return nil, nil, invalid("Name creates that are in doubt.")
-	}
+	next.Rules = current.Rules
 	return current, next, nil
 }
 
-// planRepair asks for every approval that a plan could need, since a state decides what later plans do.
-func (c *change) planRepair(run *model.Run) {
-	current, next, err := c.repaired(run)
+// planRestore asks for every approval that a plan could need, since a state decides what later plans do.
+func (c *change) planRestore(run *model.Run) {
+	current, next, err := c.restored(run)
 	if err != nil {
 		c.move(run, model.Failed, err.Error())
 		return
 	}
 	_, signing := imposed(c.Conn, c.stack)
 	report := model.Report{HasChanges: true, Needs: signing.Strictest(c.stack.Settings.Workspace), Rest: namesDiff(current, next)}
-	for _, address := range run.Addresses {
-		report.Rest = append(report.Rest, address+" may be created again. If its earlier create left a real object, there will be two.")
-	}
 	report.Digest = approval.Digest([]byte(c.JSON([]any{run.Stack, c.stack.Revision, run.Request})))
 	run.Plan, run.Needs, run.Revision = report.Digest, report.Needs, c.stack.Revision
 	c.folder(runFolder(run.Number)).Save(reportFile, report)
 	c.decide(run)
 }
 
-func (c *change) repair(run *model.Run, approvers []approval.Approver) {
-	current, next, err := c.repaired(run)
+func (c *change) restore(run *model.Run, approvers []approval.Approver) {
+	current, next, err := c.restored(run)
 	if err != nil || c.lock() != nil {
 		c.move(run, model.Failed, cmp.Or(err, error(&LockedError{})).Error())
 		return
