@@ -32,7 +32,7 @@ linters:
         install:
           files: ["**/internal/install/**", "!$test"]
           list-mode: lax
-          allow: [github.com/cairn-iac/cairn/internal/lang, github.com/cairn-iac/cairn/internal/install]
+          allow: [github.com/cairn-iac/cairn/internal/lang, github.com/cairn-iac/cairn/internal/install, &wait github.com/cairn-iac/cairn/internal/wait]
           deny: *ours
         store:
           files: ["**/internal/store/**", "!$test"]
@@ -41,16 +41,17 @@ linters:
             - github.com/cairn-iac/cairn/internal/lang
             - github.com/cairn-iac/cairn/internal/state
             - github.com/cairn-iac/cairn/internal/store
+            - *wait
           deny: *ours
         tools:
           files: ["**/internal/sshconn/**", "**/internal/git/**", "!$test"]
           list-mode: lax
-          allow: [github.com/cairn-iac/cairn/internal/lang]
+          allow: [github.com/cairn-iac/cairn/internal/lang, *wait]
           deny: *ours
         hosts:
           files: ["**/internal/hosts/**", "!$test"]
           list-mode: lax
-          allow: [github.com/cairn-iac/cairn/internal/lang, github.com/cairn-iac/cairn/internal/hosts, github.com/cairn-iac/cairn/internal/sshconn]
+          allow: [github.com/cairn-iac/cairn/internal/lang, github.com/cairn-iac/cairn/internal/hosts, github.com/cairn-iac/cairn/internal/sshconn, *wait]
           deny: *ours
         engine:
           files: ["**/internal/engine/**", "!$test"]

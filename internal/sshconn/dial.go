@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 const (
@@ -27,7 +29,8 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 	limited, cancel := context.WithTimeout(ctx, config.Timeout)
 	defer cancel()
 	var last error
-	for pause := firstPause; limited.Err() == nil; pause = min(2*pause, longestPause) {
+	backoff := wait.Backoff{First: firstPause, Longest: longestPause}
+	for ; limited.Err() == nil; wait.For(limited, backoff.Next()) {
 		client, err := attempt(limited, config, hops)
 		if err == nil {
 			return client, nil
@@ -39,10 +42,6 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 		}
 		if last = err; config.Retrying != nil {
 			config.Retrying(err)
-		}
-		select {
-		case <-limited.Done():
-		case <-time.After(pause):
 		}
 	}
 	if ctx.Err() != nil {

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/cairn-iac/cairn/internal/store/backend"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 const (
-	firstLockPause   = 50 * time.Millisecond
-	longestLockPause = 1500 * time.Millisecond
+	firstLockPause   = 25 * time.Millisecond
+	longestLockPause = time.Second
 )
 
 // Lock takes the lock, if the backend has one, trying for as long as timeout. It goes on past that while
@@ -24,7 +24,8 @@ func (s *Store) Lock(ctx context.Context, info backend.LockInfo, timeout time.Du
 		return nil
 	}
 	said := map[bool]bool{}
-	for pause, deadline := firstLockPause, time.Now().Add(timeout); ; pause = min(pause*3/2, longestLockPause) {
+	backoff := wait.Backoff{First: firstLockPause, Longest: longestLockPause}
+	for deadline := time.Now().Add(timeout); ; {
 		err := s.backend.Lock(info, s.rewrite)
 		if errors.Is(err, backend.ErrNoLock) {
 			return nil
@@ -38,15 +39,12 @@ func (s *Store) Lock(ctx context.Context, info backend.LockInfo, timeout time.Du
 			said[dying] = true
 			waiting(held)
 		}
-		// Runs that wait in step would keep meeting.
-		wait := pause/2 + rand.N(pause)
+		pause := backoff.Next()
 		if held.Remaining > 0 {
-			wait = min(wait, held.Remaining)
+			pause = min(pause, held.Remaining)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return err
-		case <-time.After(wait):
 		}
 	}
 }

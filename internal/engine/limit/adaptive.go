@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 const (
@@ -78,22 +80,15 @@ func (a *Adaptive) Do(ctx context.Context, kind string, priority int, read func(
 		again, usual, until := a.end(r, kind, began, read())
 		if again {
 			// Refusals are quick. Keeping the slot holds the rate of calls at that of a fixed limit.
-			sleep(ctx, usual-time.Since(began))
+			wait.For(ctx, usual-time.Since(began))
 		}
 		if a.gate.Leave(); !again {
 			return true
 		}
-		sleep(ctx, min(pause, time.Until(until)))
+		wait.For(ctx, min(pause, time.Until(until)))
 		pause = max(2*pause, usual)
 	}
 	return false
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 func (a *Adaptive) begin() *round {

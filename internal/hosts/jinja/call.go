@@ -8,12 +8,6 @@ import (
 
 type callable interface{ call(*invocation) any }
 
-// IsCallable reports whether a value is a function, a method or a macro.
-func IsCallable(v any) bool {
-	_, is := v.(callable)
-	return is
-}
-
 type function func(*invocation) any
 
 func (f function) call(c *invocation) any { return f(c) }

@@ -12,6 +12,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/hosts/module"
 	"github.com/cairn-iac/cairn/internal/hosts/playbook"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // action is one that needs no host. Without parameters, it takes any.
@@ -149,7 +150,7 @@ func (j *job) assert(c *module.Call) (*value.Dict, error) {
 
 func (j *job) pause(c *module.Call) (_ *value.Dict, err error) {
 	began, answer := time.Now(), ""
-	wait := j.numberOr("seconds", c.Args.Get("seconds"), 0) + 60*j.numberOr("minutes", c.Args.Get("minutes"), 0)
+	length := j.numberOr("seconds", c.Args.Get("seconds"), 0) + 60*j.numberOr("minutes", c.Args.Get("minutes"), 0)
 	prompt := j.secrets.mask(c.String("prompt"))
 	if j.flag("no_log", j.NoLog) && (c.Args.Has("seconds") || c.Args.Has("minutes")) {
 		prompt = ""
@@ -158,7 +159,7 @@ func (j *job) pause(c *module.Call) (_ *value.Dict, err error) {
 	case j.problem != nil:
 		return nil, j.problem
 	case c.Args.Has("seconds") || c.Args.Has("minutes"):
-		if j.emit(Notice{Text: strings.TrimSpace(fmt.Sprintf("Pausing for %g seconds\n%s", max(wait, 1), prompt))}); !j.sleep(seconds(max(wait, 1))) {
+		if j.emit(Notice{Text: strings.TrimSpace(fmt.Sprintf("Pausing for %g seconds\n%s", max(length, 1), prompt))}); !wait.For(j.ctx, seconds(max(length, 1))) {
 			err = ErrInterrupted
 		}
 	case j.Ask == nil:

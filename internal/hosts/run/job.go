@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cairn-iac/cairn/internal/hosts/playbook"
 	"github.com/cairn-iac/cairn/internal/hosts/shell"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // job is a task on a host or, within a loop, one item of it.
@@ -105,18 +105,9 @@ func (j *job) once() *value.Dict {
 		} else if attempt > retries {
 			return result.Set("failed", true)
 		}
-		if j.emit(Retrying{j.host.name, j.started.Name, retries - attempt + 1}); !j.sleep(delay) {
+		if j.emit(Retrying{j.host.name, j.started.Name, retries - attempt + 1}); !wait.For(j.ctx, delay) {
 			return result.Update(failure(ErrInterrupted))
 		}
-	}
-}
-
-func (r *Run) sleep(d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-r.ctx.Done():
-		return false
 	}
 }
 

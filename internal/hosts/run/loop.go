@@ -8,6 +8,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/hosts/jinja"
 	"github.com/cairn-iac/cairn/internal/hosts/playbook"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 func (j *job) items() ([]any, error) {
@@ -74,7 +75,7 @@ func (j *job) loop() *outcome {
 	control, _ := j.task.Keys.Get("loop_control").(*value.Dict)
 	pause := seconds(j.numberOr("pause", j.resolve("pause", control.Get("pause")), 0))
 	var all []*outcome
-	for i := 0; i < len(items) && (i == 0 || j.sleep(pause)) && j.ctx.Err() == nil; i++ {
+	for i := 0; i < len(items) && (i == 0 || wait.For(j.ctx, pause)) && j.ctx.Err() == nil; i++ {
 		o, isLast := j.item(control, j.variablesFor(control, items, i))
 		if all = append(all, o); isLast {
 			break

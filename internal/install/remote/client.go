@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/cairn-iac/cairn/internal/install/cliconfig"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 const (
@@ -120,7 +121,8 @@ func (c *Client) HTTP() (*http.Client, error) { return c.client() }
 
 // Retry repeats an attempt to get u while it fails in a transient way.
 func (c *Client) Retry(ctx context.Context, u *url.URL, retries int, attempt func() error) error {
-	for wait := firstWait; ; wait = min(2*wait, maxWait) {
+	backoff := wait.Backoff{First: firstWait, Longest: maxWait}
+	for {
 		err := attempt()
 		if err == nil {
 			return nil
@@ -136,10 +138,8 @@ func (c *Client) Retry(ctx context.Context, u *url.URL, retries int, attempt fun
 		if c.OnRetry != nil {
 			c.OnRetry(err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, max(backoff.Next(), min(failure.retryAfter, maxWait))) {
 			return ctx.Err()
-		case <-time.After(max(wait, min(failure.retryAfter, maxWait))):
 		}
 	}
 }

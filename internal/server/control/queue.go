@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/cairn-iac/cairn/internal/server/forge"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // The jobs. Each is queued in the transaction that calls for it, and may be done twice.
@@ -110,7 +111,7 @@ func (s *Service) Work(ctx context.Context) error {
 	if err := s.queue.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	for swept := (time.Time{}); sleep(ctx, tickInterval); {
+	for swept := (time.Time{}); wait.For(ctx, tickInterval); {
 		err := errors.Join(s.reap(ctx), s.pollDue(ctx), s.startDueDrift(ctx))
 		if time.Since(swept) > time.Hour {
 			swept, err = time.Now(), errors.Join(err, s.write(ctx, system, func(c *change) error {

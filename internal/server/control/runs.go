@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/lang/addr"
 	"github.com/cairn-iac/cairn/internal/server/db"
 	"github.com/cairn-iac/cairn/internal/server/model"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 func runName(number int) string { return fmt.Sprint("run ", number) }
@@ -92,18 +93,9 @@ func (s *Service) ReadLog(ctx context.Context, stack *model.Stack, number, from 
 			parts := c.Folder(stack.ID(), logFolder(number)).From(numbered(from), logPartsAtOnce)
 			return model.Log{Text: string(slices.Concat(parts...)), Next: from + len(parts), Status: run.Status}, nil
 		})
-		if err != nil || log.Next > from || log.Status != known || known.IsOver() || time.Now().After(deadline) || !sleep(ctx, logPause) {
+		if err != nil || log.Next > from || log.Status != known || known.IsOver() || time.Now().After(deadline) || !wait.For(ctx, logPause) {
 			return log, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/lang/diag"
 	"github.com/cairn-iac/cairn/internal/server/model"
 	"github.com/cairn-iac/cairn/internal/server/runner"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // How long a step that is told to stop may take to do so. An apply waits for the operations under way.
@@ -234,7 +235,7 @@ func (t *task) step(folder *os.Root, review bool) (result model.Result, err erro
 	defer end()
 	_ = json.NewEncoder(input).Encode(order) // If it has died, Wait says so.
 	defer context.AfterFunc(t.ctx, func() {
-		if input.Close(); pause(ended, map[model.Phase]time.Duration{model.PlanPhase: planGrace, model.ApplyPhase: applyGrace}[t.job.Phase]) {
+		if input.Close(); wait.For(ended, map[model.Phase]time.Duration{model.PlanPhase: planGrace, model.ApplyPhase: applyGrace}[t.job.Phase]) {
 			_ = cmd.Process.Kill() // It may just have ended.
 		}
 	})()

@@ -19,6 +19,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/lang/mark"
 	"github.com/cairn-iac/cairn/internal/server/client"
 	"github.com/cairn-iac/cairn/internal/server/model"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 const (
@@ -110,7 +111,7 @@ var (
 
 // keepAlive beats until ctx ends. It hands each new identity on, and calls stop if the job should not go on.
 func (l *link) keepAlive(ctx context.Context, identified func(string), stop func(error)) {
-	for heard, signed := time.Now(), (time.Time{}); ctx.Err() == nil; pause(ctx, logPause) {
+	for heard, signed := time.Now(), (time.Time{}); ctx.Err() == nil; wait.For(ctx, logPause) {
 		wantsIdentity := time.Since(signed) > identityAge
 		if !l.hasNews() && !wantsIdentity && time.Since(heard) < min(l.job.Lease/5, time.Second) {
 			continue
@@ -137,7 +138,7 @@ func insist(ctx context.Context, patience time.Duration, call func(context.Conte
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
-		if err := call(ctx); err == nil || client.IsFinal(err) || !pause(ctx, time.Second/2) {
+		if err := call(ctx); err == nil || client.IsFinal(err) || !wait.For(ctx, time.Second/2) {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-iac/cairn/internal/server/client"
 	"github.com/cairn-iac/cairn/internal/server/model"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // Options say how runs are done.
@@ -64,7 +65,7 @@ func (w *Worker) Work(ctx context.Context) error {
 			}
 			if failing = err != nil; job == nil {
 				<-free
-				pause(ctx, claimPause)
+				wait.For(ctx, claimPause)
 				continue
 			}
 			slots.Go(func() error {
@@ -86,13 +87,4 @@ func (w *Worker) claim(ctx context.Context) (job *model.Job, err error) {
 	defer cancel()
 	err = w.server.Call(ctx, http.MethodPost, "/api/worker/claim", model.Claim{Protocol: model.Protocol, Worker: w.name}, &job)
 	return job, err
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

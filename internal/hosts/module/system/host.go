@@ -10,6 +10,7 @@ import (
 	"github.com/cairn-iac/cairn/internal/hosts/module"
 	"github.com/cairn-iac/cairn/internal/hosts/shell"
 	"github.com/cairn-iac/cairn/internal/hosts/value"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // prelude lets a script find the system's tools, and makes what they print the same in every language.
@@ -100,12 +101,8 @@ func parts(output string, n int) []string {
 }
 
 func pause(c *module.Call, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-c.Context.Done():
-		return c.Context.Err()
-	}
+	wait.For(c.Context, d)
+	return c.Context.Err()
 }
 
 func notNative(format string, args ...any) error {

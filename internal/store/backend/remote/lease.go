@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cairn-iac/cairn/internal/store/backend"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 // renewalsPerLease leaves room for renewals that fail.
@@ -94,7 +95,7 @@ func (l *lease) keep(renew func(context.Context) error) {
 	}
 	interval := l.length / renewalsPerLease
 	running.Go(func() {
-		for sleep(stopping, max(interval-l.age(), interval/8)) && l.check() == nil {
+		for wait.For(stopping, max(interval-l.age(), interval/8)) && l.check() == nil {
 			if l.age() < interval {
 				continue
 			}

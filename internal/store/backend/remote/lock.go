@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cairn-iac/cairn/internal/store/backend"
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 func (b *Backend) swap(lock Locker, held, next *backend.LockInfo) error {
@@ -123,7 +124,7 @@ func (b *Backend) breakLock(ctx context.Context, lock Locker, id string, watchin
 		if looks == 0 {
 			watching(locked.Remaining)
 		}
-		if !sleep(ctx, min(locked.Remaining, locked.Holder.Lease()/20)) {
+		if !wait.For(ctx, min(locked.Remaining, locked.Holder.Lease()/20)) {
 			return ctx.Err()
 		}
 	}

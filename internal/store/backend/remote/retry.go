@@ -3,8 +3,9 @@ package remote
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
+
+	"github.com/cairn-iac/cairn/internal/wait"
 )
 
 type passingError struct {
@@ -23,30 +24,19 @@ func (r Retry) Do(call func(context.Context) error) error { return r.do(context.
 
 // do repeats a call for the set number of retries, and then for as long as persist.
 func (r Retry) do(ctx context.Context, persist time.Duration, call func(context.Context) error) error {
-	wait, deadline := r.MinWait, time.Now().Add(persist)
+	backoff, deadline := wait.Backoff{First: r.MinWait, Longest: max(r.MaxWait, 10*time.Millisecond)}, time.Now().Add(persist)
 	for retries := 0; ; retries++ {
 		err := call(ctx)
 		passing, may := errors.AsType[passingError](err)
 		if !may || (retries >= r.Retries && time.Now().After(deadline)) {
 			return err
 		}
-		pause := wait + rand.N(wait/2+1)
+		pause := backoff.Next()
 		if persist > 0 {
 			pause = min(pause, persist/10)
 		}
-		if !sleep(ctx, max(pause, min(passing.after, time.Minute))) {
+		if !wait.For(ctx, max(pause, min(passing.after, time.Minute))) {
 			return err
 		}
-		wait = max(min(2*wait, r.MaxWait), 10*time.Millisecond)
-	}
-}
-
-// sleep reports whether the whole time passed.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
