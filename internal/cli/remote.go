@@ -96,7 +96,11 @@ var remoteListCommand = remoteCommand("list", "[STACK]", "List the stacks on a t
 		}
 		rows := [][]string{{"STACK", "HEALTH", "RESOURCES", "DRIFT", "RUN", "STATUS"}}
 		for _, s := range stacks {
-			rows = append(rows, []string{s.ID(), string(s.Health), strconv.Itoa(s.Resources), strconv.Itoa(s.Findings), strconv.Itoa(s.Latest), string(s.Status)})
+			latest := "none"
+			if s.Latest > 0 {
+				latest = strconv.Itoa(s.Latest)
+			}
+			rows = append(rows, []string{s.ID(), string(s.Health), strconv.Itoa(s.Resources), strconv.Itoa(s.Findings), latest, string(s.Status)})
 		}
 		r.view.Table(rows)
 		return exitOK, nil
