@@ -142,7 +142,7 @@ func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
 	matches(t, reviewer.await("web", s.admin.start("web", mistyped), model.Failed).Message, "No such create in doubt")
 	reviewer.approve("web", s.admin.start("web", retry))
 	reviewer.await("web", 3, model.Applied)
-	if trail := call[control.Trail](reviewer, "GET /api/stacks/app/web/audit", nil); len(trail.Report.Problems) > 0 || trail.Records[1].Outcome != "interrupted" || len(reviewer.stack("web").Doubts) > 0 {
+	if trail := call[control.Trail](reviewer, "GET /api/stacks/app/web/audit", nil); len(trail.Report.Problems)+len(trail.Report.Notes) > 0 || trail.Records[2].Outcome != "interrupted" || len(reviewer.stack("web").Doubts) > 0 {
 		t.Errorf("%+v", trail)
 	}
 }

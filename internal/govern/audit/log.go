@@ -134,7 +134,9 @@ func (l *Log) VouchesForState() bool {
 	}
 	records, err := l.Records()
 	for _, r := range slices.Backward(records) {
-		if isDeletion := strings.HasSuffix(r.Command, " delete") && r.Outcome == Succeeded; isDeletion || r.SerialAfter != r.SerialBefore {
+		// A killed apply writes the state without naming its record there.
+		sealed := r.SerialAfter != r.SerialBefore && r.Outcome != Interrupted
+		if isDeletion := strings.HasSuffix(r.Command, " delete") && r.Outcome == Succeeded; isDeletion || sealed {
 			return !isDeletion
 		}
 	}

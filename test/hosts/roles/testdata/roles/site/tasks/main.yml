@@ -1,7 +1,7 @@
 - include_vars: "{{ ansible_os_family }}.yml"
-- name: A module that no one here has
-  community.general.pacman: name=nginx
-  when: ansible_os_family == "Archlinux"
+- name: A module that is not native, and is not reached
+  rpm_key: key=/etc/pki/site.asc
+  when: ansible_os_family == "RedHat"
 - package:
     name: "{{ site_package }}"
 - user: name=pages system=yes shell=/usr/sbin/nologin create_home=no
