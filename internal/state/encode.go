@@ -57,7 +57,7 @@ func (s *State) extension() *fileExtension {
 
 func (s *State) encodeResources() ([]fileResource, error) {
 	resources := []fileResource{}
-	var encoder objectEncoder
+	encoder := objectEncoder{names: map[addr.Resource]string{}}
 	for rest := s.Addresses(); len(rest) > 0; {
 		first, count := rest[0], 1
 		for count < len(rest) && rest[count].Resource == first.Resource {
@@ -98,7 +98,7 @@ func (r *fileResource) nameProviders(providers []addr.ProviderConfig) {
 	}
 }
 
-// objectEncoder remembers the names of dependencies, which most objects share.
+// objectEncoder remembers the names of dependencies, which most objects share. One for a single object has no map.
 type objectEncoder struct {
 	names map[addr.Resource]string
 }
@@ -115,14 +115,12 @@ func (e *objectEncoder) encode(at addr.Object, o *Object) (fileInstance, error) 
 	if o.Identity != nil {
 		instance.IdentityVersion = &o.IdentityVersion
 	}
-	if e.names == nil {
-		e.names = map[addr.Resource]string{}
-	}
 	for i, dependency := range o.Dependencies {
 		name, ok := e.names[dependency]
 		if !ok {
-			name = dependency.String()
-			e.names[dependency] = name
+			if name = dependency.String(); e.names != nil {
+				e.names[dependency] = name
+			}
 		}
 		instance.Dependencies[i] = name
 	}

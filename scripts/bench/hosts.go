@@ -76,7 +76,7 @@ func (b *bench) converge(w workload) error {
 	fmt.Printf("| %s | %s | %s | %.1f× | %d× | %s | %s | %.1f× |\n", w.name, seconds(costs[0].time), seconds(peer[0].time), faster, convergeTarget,
 		seconds(costs[1].time), seconds(costs[2].time), slower)
 	b.require(faster >= convergeTarget, "%s: speed", w.name)
-	b.require(slower <= mostGrowth, "%s: growth", w.name)
+	b.require(slower <= 10*noise, "%s: growth", w.name)
 	return nil
 }
 

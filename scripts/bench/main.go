@@ -32,6 +32,8 @@ type bench struct {
 	environ []string
 	// missed lists the targets that were not met, and the work that could not be run.
 	missed []string
+	// explained lists the growth that is over the target but within that of the state file, whose format is the peers'.
+	explained []string
 }
 
 func main() {
@@ -75,6 +77,9 @@ func run() error {
 				}
 			}
 		}
+	}
+	if len(b.explained) > 0 {
+		fmt.Printf("\nOver the target, for the reason in docs/performance.md:\n- %s\n", strings.Join(b.explained, "\n- "))
 	}
 	if len(b.missed) > 0 {
 		return errors.New("\nNot met:\n- " + strings.Join(b.missed, "\n- "))

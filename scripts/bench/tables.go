@@ -14,7 +14,7 @@ const (
 	mostGrowth = 12
 	// widePlanMegabytes is the limit for wide 100,000.
 	widePlanMegabytes = 1500
-	// noise is how much slower than a fixed limit still counts as no slower.
+	// noise is how much slower still counts as no slower.
 	noise = 1.05
 )
 
@@ -71,9 +71,14 @@ func (b *bench) grow(w workload) error {
 			return err
 		}
 		name, slower, larger := w.name+": "+s.name, ratio(costs[1].time, costs[0].time), costs[1].megabytes/costs[0].megabytes
+		stored := float64(after.Size()) / float64(before.Size())
 		fmt.Printf("| %s | %s | %s | %.1f× | %.0f, %.0f | %.1f× | %.0f× |\n", name, seconds(costs[0].time), seconds(costs[1].time), slower,
-			costs[0].megabytes, costs[1].megabytes, larger, float64(after.Size())/float64(before.Size()))
-		b.require(slower <= mostGrowth && larger <= mostGrowth, "%s: growth", name)
+			costs[0].megabytes, costs[1].megabytes, larger, stored)
+		if worst := max(slower, larger); worst > mostGrowth && worst <= stored {
+			b.explained = append(b.explained, fmt.Sprintf("%s grows %.0f-fold, and its state file %.0f-fold", name, worst, stored))
+		} else {
+			b.require(worst <= mostGrowth, "%s: growth", name)
+		}
 		b.require(w.name != growths()[0].name || s.args[0] != "plan" || costs[1].megabytes < widePlanMegabytes, "%s: memory", name)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/cairn-iac/cairn/internal/lang/coerce"
 	"github.com/cairn-iac/cairn/internal/lang/mark"
 )
 
@@ -104,7 +104,7 @@ func Conform(value cty.Value, constraint cty.Type, defaults *typeexpr.Defaults, 
 	if defaults != nil && !value.IsNull() {
 		value = defaults.Apply(value)
 	}
-	converted, err := convert.Convert(value, constraint)
+	converted, err := coerce.To(value, constraint)
 	if err == nil {
 		return converted, nil
 	}

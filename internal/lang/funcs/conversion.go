@@ -9,6 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/cairn-iac/cairn/internal/lang/coerce"
 )
 
 func conversionSpecs() specs {
@@ -42,13 +44,15 @@ func conversionTo(want cty.Type) function.Spec {
 	return function.Spec{
 		Params: params{parameter},
 		Type: func(args []cty.Value) (cty.Type, error) {
-			if got := args[0].Type(); !got.Equals(want) && convert.GetConversionUnsafe(got, want) == nil {
+			if _, ok := coerce.Collect(args[0], want); ok {
+				return want, nil
+			} else if got := args[0].Type(); !got.Equals(want) && convert.GetConversionUnsafe(got, want) == nil {
 				return cty.NilType, mismatch(got)
 			}
 			return want, nil
 		},
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			result, err := convert.Convert(args[0], want)
+			result, err := coerce.To(args[0], want)
 			switch plain, _ := args[0].Unmark(); {
 			case err == nil:
 				return result, nil
@@ -95,7 +99,7 @@ func convertSpec() function.Spec {
 			} else if to.defaults != nil {
 				v = to.defaults.Apply(v)
 			}
-			result, err := convert.Convert(v, to.want)
+			result, err := coerce.To(v, to.want)
 			if err != nil {
 				return cty.NilVal, argFailf(0, "the value does not fit the type: %s", err)
 			}
