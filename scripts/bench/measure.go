@@ -84,7 +84,11 @@ func (f *folder) run(args ...string) (cost, error) {
 	if err := cmd.Start(); err != nil {
 		return cost{}, err
 	}
-	peak := watchMemory(cmd.Process.Pid)
+	peak := func(*os.ProcessState) float64 { return 0 }
+	// Sampling an ssh for each host would itself slow a large fleet, and a play's memory is not reported.
+	if args[0] != "play" && f.tool != "ansible-playbook" {
+		peak = watchMemory(cmd.Process.Pid)
+	}
 	stopwatch := time.AfterFunc(*cutOff, func() {
 		if f.tool == "terraform" {
 			_ = cmd.Process.Signal(os.Interrupt) // It may just have ended.

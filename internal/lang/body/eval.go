@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/cairn-iac/cairn/internal/lang/coerce"
 	"github.com/cairn-iac/cairn/internal/lang/diag"
 	"github.com/cairn-iac/cairn/internal/lang/mark"
 	"github.com/cairn-iac/cairn/internal/lang/schema"
@@ -45,7 +46,7 @@ func attributeValue(attr *hcl.Attribute, declared *schema.Attribute, ctx *hcl.Ev
 	if diags.HasErrors() {
 		return cty.UnknownVal(declared.ValueType()), diags
 	}
-	value, err := convert.Convert(given, declared.ConfigType())
+	value, err := coerce.To(given, declared.ConfigType())
 	if err != nil {
 		problem := mark.WithPath(err).Error()
 		if mark.IsSecret(given) {
