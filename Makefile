@@ -1,6 +1,6 @@
 SHELL := bash
 
-.PHONY: bench bench-server build dist test test-all lint
+.PHONY: bench bench-server build dist test test-all test-race lint
 
 build:
 	go build -o bin/cairn ./cmd/cairn
@@ -18,6 +18,10 @@ test:
 # Adds the tests against the real peers, providers and servers, which it installs. It skips the longest of those that test has run.
 test-all: test
 	tools=$$(scripts/tools peers) && eval "$$tools" && go test -tags peers -timeout 30m -skip '^(TestScripts|TestKilledAppliesLoseNothing)$$' ./... && go test -C test/clients ./...
+
+# The programs that the tests build get the detector too. Release builds cannot have it.
+test-race:
+	tools=$$(scripts/tools peers) && eval "$$tools" && GOFLAGS="$$(go env GOFLAGS) -race" GORACE=atexit_sleep_ms=0 go test -tags peers -timeout 90m -skip '^(TestArchive|TestGoInstall)$$' ./...
 
 # Takes about 25 minutes. For part of it: make bench BENCH='-only=paired'
 bench: $(if $(BENCH),,bench-server)

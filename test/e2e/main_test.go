@@ -59,7 +59,7 @@ func isolate(t testing.TB) []string {
 	sockets, err := os.MkdirTemp("", "e2e")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(sockets)) })
-	return []string{"HOME=" + home, "XDG_DATA_DIRS=" + home, "TMPDIR=" + sockets, "TF_CLI_CONFIG_FILE=" + settings, "MIRROR=" + mirror, "CHECKPOINT_DISABLE=1"}
+	return []string{"HOME=" + home, "XDG_DATA_DIRS=" + home, "TMPDIR=" + sockets, "TF_CLI_CONFIG_FILE=" + settings, "MIRROR=" + mirror, "CHECKPOINT_DISABLE=1", "GORACE=" + os.Getenv("GORACE")}
 }
 
 func requiredProviders(names ...string) string {

@@ -102,7 +102,7 @@ func launch(t testing.TB, environ []string, args ...string) *process {
 	temporary, err := os.MkdirTemp("", "w") // A socket's path must be short.
 	must(t, err)
 	p := &process{cmd: exec.Command(cairn, args...), ended: make(chan struct{})}
-	p.cmd.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + temporary, "TF_CLI_CONFIG_FILE=" + cliConfig, "COLUMNS=1000"}, environ)
+	p.cmd.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + temporary, "TF_CLI_CONFIG_FILE=" + cliConfig, "COLUMNS=1000", "GORACE=" + os.Getenv("GORACE")}, environ)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = p, p, time.Second
 	must(t, p.cmd.Start())
 	go func() {
@@ -110,7 +110,8 @@ func launch(t testing.TB, environ []string, args ...string) *process {
 		close(p.ended)
 	}()
 	t.Cleanup(func() {
-		if p.stop(syscall.SIGKILL); t.Failed() {
+		p.stop(syscall.SIGKILL)
+		if matches(t, p.output(), "!DATA RACE"); t.Failed() {
 			lines := regexp.MustCompile(`(?m)^.*"msg":"request".*"status":20.*\n`).ReplaceAllString(p.output(), "")
 			t.Logf("cairn %s:\n%s", args[0], lines[max(len(lines)-4000, 0):])
 		}
