@@ -53,7 +53,7 @@ func setUp(home string) error {
 		return err
 	}
 	config := filepath.Join(home, "cli.tfrc")
-	baseEnv = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TF_CLI_CONFIG_FILE=" + config, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1"}
+	baseEnv = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TF_CLI_CONFIG_FILE=" + config, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "GORACE=" + os.Getenv("GORACE")}
 	return os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n  filesystem_mirror { path = %q }\n}\n",
 		testMirror, filepath.Join(os.Getenv("CAIRN_LAB"), "mirror")), 0o600)
 }
