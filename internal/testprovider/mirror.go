@@ -85,7 +85,7 @@ func mainPackage(p addr.Provider) string {
 
 func runGo(command string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("go", append([]string{command, "-buildvcs=false"}, args...)...)
+	cmd := exec.Command("go", append([]string{command, "-buildvcs=false", "-race=false"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = startDir, startEnv, &stderr
 	output, err := cmd.Output()
 	if err != nil {
