@@ -52,6 +52,8 @@ func (r *remote) locate(operands []string) error {
 		if stack := new(model.Stack); operands[1] == "latest" {
 			if err := r.get(r.stack, stack); err != nil {
 				return err
+			} else if stack.Latest == 0 {
+				return errors.New("the stack has no run yet")
 			}
 			operands[1] = strconv.Itoa(stack.Latest)
 		}
@@ -96,11 +98,14 @@ var remoteListCommand = remoteCommand("list", "[STACK]", "List the stacks on a t
 		}
 		rows := [][]string{{"STACK", "HEALTH", "RESOURCES", "DRIFT", "RUN", "STATUS"}}
 		for _, s := range stacks {
-			latest := "none"
+			latest, resources := "none", "unknown"
+			if s.Resources != model.Uncounted {
+				resources = strconv.Itoa(s.Resources)
+			}
 			if s.Latest > 0 {
 				latest = strconv.Itoa(s.Latest)
 			}
-			rows = append(rows, []string{s.ID(), string(s.Health), strconv.Itoa(s.Resources), strconv.Itoa(s.Findings), latest, string(s.Status)})
+			rows = append(rows, []string{s.ID(), string(s.Health), resources, strconv.Itoa(s.Findings), latest, string(s.Status)})
 		}
 		r.view.Table(rows)
 		return exitOK, nil
@@ -177,54 +182,6 @@ func (r *remote) conclude() (int, error) {
 		return exitChanges, nil
 	}
 	return exitCode(run.Status.IsGood()), nil
-}
-
-var remoteApproveCommand = remoteCommand("approve", "STACK RUN", "Show a run's plan, and approve it.", func(flags *flag.FlagSet) func(*remote) (int, error) {
-	approved := flags.Bool("auto-approve", false, "Approve without asking.")
-	follows := flags.Bool("follow", false, "Go on as remote follow does.")
-	return func(r *remote) (int, error) {
-		var run model.Run
-		var report model.Report
-		if err := r.get(r.run, &run); err != nil {
-			return exitError, err
-		} else if run.Status != model.Awaiting {
-			return exitError, fmt.Errorf("run %d is %s, and does not wait for approval", run.Number, run.Status)
-		} else if err := r.get(r.run+"/report", &report); err != nil {
-			return exitError, err
-		}
-		var lines []string
-		for _, change := range report.Changes {
-			lines = append(append(lines, ""), change.Lines...)
-		}
-		r.view.Reviewed(append(append(lines, ""), report.Rest...), report.Summary, report.Review)
-		if !*approved && !r.confirm("Do you approve this plan?", "The server applies it once it has all its approvals.", "Approval") {
-			return exitError, nil
-		}
-		// Following leaves out the log of the plan that has just been shown.
-		var planned model.Log
-		if err := r.get(r.run+"/log", &planned); err != nil {
-			return exitError, err
-		} else if err := r.act(control.Approve, control.Decision{Plan: report.Digest}); err != nil || !*follows {
-			return exitOK, err
-		}
-		return r.follow(planned.Next)
-	}
-})
-
-func (r *remote) act(verb control.Verb, decision control.Decision) error {
-	var run model.Run
-	err := r.server.Call(r.ctx, http.MethodPost, r.run+"/"+string(verb), decision, &run)
-	if err == nil {
-		r.view.Text(standing(run.Number, run.Status, run.Message))
-	}
-	return err
-}
-
-func remoteVerb(verb control.Verb, summary string) command {
-	return remoteCommand(string(verb), "STACK RUN", summary, func(flags *flag.FlagSet) func(*remote) (int, error) {
-		comment := flags.String("comment", "", "Say why, in `TEXT`.")
-		return func(r *remote) (int, error) { return exitOK, r.act(verb, control.Decision{Comment: *comment}) }
-	})
 }
 
 func remoteCommands() []command {

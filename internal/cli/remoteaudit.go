@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cairn-iac/cairn/internal/server/control"
+	"github.com/cairn-iac/cairn/internal/view/human/style"
 )
 
 var remoteAuditCommand = remoteCommand("audit", "STACK", "List and verify a stack's audit records.", func(flags *flag.FlagSet) func(*remote) (int, error) {
@@ -31,6 +32,10 @@ var remoteAuditCommand = remoteCommand("audit", "STACK", "List and verify a stac
 		}
 		if problems := trail.Report.Problems; len(problems) > 0 {
 			return r.failf("The audit log is not whole", "Verifying it found that:\n  - %s", strings.Join(problems, "\n  - ")), nil
+		} else if !*asJSON && trail.Report.Records > 0 {
+			r.view.Text("\n")
+			r.view.Success("The server's audit log is whole: %s.", style.Count(trail.Report.Records, "record"))
+			r.view.Line("The latest is %s.", trail.Report.Head.Hash)
 		}
 		return exitOK, nil
 	}

@@ -160,5 +160,9 @@ func (s *Stack) VerifyAudit() (report audit.Report, ok bool) {
 		return report, false
 	}
 	report, err := log.Verify(current)
+	if _, isOwn := log.Shelf.(local.Folder); err == nil && isOwn && len(report.Problems) > 0 && s.store.Backend().Shelf(backend.AuditShelf) == nil {
+		return report, s.check("The audit log cannot be verified here", fmt.Errorf("this backend has no place for it, so each checkout has only the records of its own runs, and by those %s. "+
+			"For a stack on a team server, use cairn remote audit. Otherwise give the log a shared place in cairn.hcl", report.Problems[0]))
+	}
 	return report, s.check(unreadableLog, err)
 }

@@ -39,7 +39,7 @@ var shown = [][]string{
 	{"exit 2", "connection_limit +=  ?50 -> 200", "Run 2 is applied", "!Run 2 is approved.*Plan:"},
 	{"changed=1 .*changed=0 "},
 	{"warm_up: Creating"},
-	{"orders: Creation complete.*Run 3 is interrupted.*held back.*Run 4 is awaiting.*Plan: 1 to add.*Run \\d+ is applied"},
+	{"orders: Creation complete.*Run 3 is interrupted.*held back.*Run 4 is awaiting.*Plan: 1 to add.*is a retry of commit.*there will be two.*Run \\d+ is applied"},
 	{"damaged.*exit 1.*Run \\d+ is unchanged"},
 	{"connection_limit.*Run \\d+ is planned.*5 -> 200.*Run \\d+ is applied"},
 	{"author@example.com.*reviewer@example.com", "author: Allow more connections for the sale", "50 -> 200.*same changes as run 1"},

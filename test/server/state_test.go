@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/server/control"
@@ -77,9 +79,7 @@ func TestAPeerMovesAStateIn(t *testing.T) {
 	}
 }
 
-func TestAStateThatItsConfigurationEncrypts(t *testing.T) {
-	t.Parallel()
-	const encryption = `
+const encryption = `
 variable "passphrase" { sensitive = true }
 terraform {
   encryption {
@@ -88,6 +88,9 @@ terraform {
     state { method = method.aes_gcm.m }
   }
 }`
+
+func TestAStateThatItsConfigurationEncrypts(t *testing.T) {
+	t.Parallel()
 	s := serve(t, nil)
 	s.plainGit(files{"web/main.tf": data("a", `"plain-to-see"`) + encryption})
 	s.addStack("web", model.Settings{})
@@ -97,6 +100,41 @@ terraform {
 	if matches(t, s.admin.text("GET /api/stacks/app/web/versions/1/diff"), "plain-to-see"); s.admin.stack("web").Resources != 1 {
 		t.Error("the server has not learnt what the state holds")
 	}
+}
+
+func TestAnEncryptedStateIsNotHandedOutWithoutItsJournal(t *testing.T) {
+	t.Parallel()
+	s, cloud, dir := serve(t, nil, "-runs=0", "-lease=5s"), t.TempDir(), t.TempDir()
+	commit := s.plainGit(files{"web/main.tf": things(cloud) + chain + encryption})
+	s.addStack("web", model.Settings{})
+	s.admin.do("PUT /api/teams/app/variables", model.Variable{Name: "passphrase", Kind: "input", Secret: true, Value: "a long enough passphrase"})
+	reviewer := s.member("reviewer", model.Approver)
+	begun, release := hold(t, cloud)
+	doomed := s.worker("doomed", nil, "-isolation=none")
+	reviewer.approve("web", reviewer.start("web", deploy))
+	begun(1)
+	doomed.stop(syscall.SIGKILL)
+	reviewer.await("web", 1, model.Interrupted)
+	release()
+	s.worker("next", nil, "-isolation=none")
+	reviewer.await("web", 2, model.Awaiting)
+
+	backend := fmt.Sprintf("terraform {\n  backend \"http\" {\n    address = %q\n    lock_address = %[1]q\n    unlock_address = %[1]q\n    username = \"any\"\n  }\n}\n", s.url+"/state/app/web")
+	must(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(backend+encryption), 0o644))
+	local := func(code int, args ...string) string {
+		return run(t, code, []string{"TF_HTTP_PASSWORD=" + s.admin.token, "TF_VAR_passphrase=a long enough passphrase"}, append([]string{"-chdir=" + dir}, args...)...)
+	}
+	s.admin.refused(http.StatusConflict, "approved first", "GET /state/app/web", nil)
+	reviewer.refused(http.StatusConflict, "journal of an interrupted apply", "POST /api/stacks/app/web/runs", model.Request{Kind: model.Replay, Of: 2})
+
+	// Even a plan with no changes is then applied, or nothing would ever let the state out.
+	commit(files{"web/main.tf": things(cloud) + regexp.MustCompile(`(?s)resource "modern_thing" "b".*`).ReplaceAllString(chain, "") + encryption})
+	reviewer.approve("web", 3)
+	reviewer.await("web", 3, model.Applied)
+	local(0, "init")
+	matches(t, local(0, "state", "list"), "modern_thing.a")
+	matches(t, local(1, "apply", "-auto-approve"), "cairn remote start", "!force-unlock")
+	matches(t, local(1, "audit", "verify"), "cairn remote audit", "!not whole")
 }
 
 func TestBackupAndRestore(t *testing.T) {

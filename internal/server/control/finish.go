@@ -62,8 +62,11 @@ func (c *change) finishPlan(run *model.Run, result model.Result) {
 		c.move(run, model.Denied, refusal.Error())
 	case run.Kind == model.Preview:
 		c.move(run, model.Planned, "")
-	case !report.HasChanges:
-		c.deployed(run)
+	// Only an apply writes a journal that is left into the state.
+	case !report.HasChanges && !run.Unsettled:
+		if c.deployed(run); c.stack.Findings > 0 {
+			c.nextDrift = &c.now // The commit may have adopted them.
+		}
 		c.move(run, model.Unchanged, "")
 	case approval.Digest(files.Get(model.PlanFile)) != report.Digest:
 		c.move(run, model.Failed, "The plan that was reviewed is not the one that was stored.")
@@ -132,7 +135,11 @@ func (s *Service) reap(ctx context.Context) error {
 			case run.Status == model.Applying:
 				c.settleState()
 				c.record("apply ended", "%s: %s", runName(run.Number), model.Interrupted)
-				if c.move(run, model.Interrupted, "Its worker went silent. Every change that it reported is in the state."); run.Kind == model.Deploy && !run.Cancelling && len(c.stack.Doubts) == 0 {
+				message := "Its worker went silent. Every change that it reported is kept."
+				if len(c.stack.Doubts) > 0 {
+					message += " In doubt: " + strings.Join(c.stack.Doubts, ", ") + ". Import what was made, or have an admin start a retry."
+				}
+				if c.move(run, model.Interrupted, message); run.Kind == model.Deploy && !run.Cancelling && len(c.stack.Doubts) == 0 {
 					c.deploy(runName(run.Number) + " was interrupted")
 				}
 			case run.Attempts < mostAttempts:

@@ -16,6 +16,8 @@ func (c *change) prepareReplay(run *model.Run) error {
 		return err
 	case earlier.Plan == "" || (earlier.Kind != model.Preview && earlier.Kind != model.Deploy):
 		return conflict("Only a preview or a deploy that has made a plan can be replayed.")
+	case earlier.Unsettled:
+		return conflict("Run %d planned against the journal of an interrupted apply, which is no version of the state.", earlier.Number)
 	case earlier.Basis > 0 && c.folder(statesFolder).Get(numbered(earlier.Basis)) == nil:
 		return conflict("Run %d planned against version %d of the state, which is no longer kept.", earlier.Number, earlier.Basis)
 	}

@@ -14,7 +14,7 @@ import (
 func (c *change) restored(run *model.Run) (current, next *state.State, err error) {
 	stored, _ := c.store("", 0)
 	if current, err = stored.Read(); err != nil || !current.Exists() {
-		return nil, nil, conflict("The stack has no state that the server can read. One that its configuration encrypts is restored from outside, while the stack is ungoverned.")
+		return nil, nil, conflict("The stack has no state that the server can read. One that its configuration encrypts comes back only with a backup of the server.")
 	} else if next, err = state.Decode(c.folder(statesFolder).Get(numbered(run.Version))); err != nil {
 		return nil, nil, missing("version that the server can read")
 	}

@@ -108,8 +108,12 @@ func (s *Service) Start(ctx context.Context, by *Caller, stack *model.Stack, req
 	}
 	takesAddresses := request.Kind == model.Revert || request.Kind == model.Retry
 	switch {
-	case (len(request.Addresses) > 0 && !takesAddresses) || (request.Version != 0) != (request.Kind == model.Restore) || (request.Of != 0) != (request.Kind == model.Replay):
-		return nil, invalid("Only revert and retry take addresses. Restore takes a version, and replay the number of a run.")
+	case len(request.Addresses) > 0 && !takesAddresses:
+		return nil, invalid("Only revert and retry take addresses.")
+	case (request.Version != 0) != (request.Kind == model.Restore):
+		return nil, invalid("A restore needs -version, the number of a version on the stack's page, and no other kind takes it.")
+	case (request.Of != 0) != (request.Kind == model.Replay):
+		return nil, invalid("A replay needs -run, the number of an earlier run, and no other kind takes it.")
 	case request.Kind == model.Retry && len(request.Addresses) == 0:
 		return nil, invalid("Name creates that are in doubt.")
 	case (request.Kind == model.Restore || request.Kind == model.Retry) && by.Role(stack.Scope()) != model.Admin:

@@ -180,6 +180,13 @@ func (s inPlaceSlot) Put(_ context.Context, data []byte, _ remote.Version) (remo
 
 func (inPlaceSlot) Delete(context.Context, remote.Version) error { return errReadOnly }
 
+var errUnsettled = conflict("An interrupted apply has results that are not in this encrypted state yet, and only a run has its key. Have a deploy or a retry approved first.")
+
+// isUnsettled reports whether an apply has ended with results that are only in its journal.
+func (c *change) isUnsettled() bool {
+	return len(c.folder(journalFolder).Names()) > 0 && !slices.ContainsFunc(c.openRuns(), func(r *model.Run) bool { return r.Status == model.Applying })
+}
+
 // settleState folds the journal of an apply that did not end into the state, so that a download has all of it.
 // A state that its configuration encrypts is left to the next run, which reads the journal too.
 func (c *change) settleState() {

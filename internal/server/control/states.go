@@ -5,16 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"math"
-	"net/http"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/cairn-iac/cairn/internal/lang/schema"
 	"github.com/cairn-iac/cairn/internal/server/db"
 	"github.com/cairn-iac/cairn/internal/server/model"
 	"github.com/cairn-iac/cairn/internal/state"
-	"github.com/cairn-iac/cairn/internal/store/backend"
 	"github.com/cairn-iac/cairn/internal/view/human"
 )
 
@@ -143,7 +139,7 @@ func (c *change) mayUseState(by *Caller, toWrite bool) error {
 	case role != model.Admin:
 		return forbidden("Only admins can download the state of a governed stack.")
 	case toWrite && c.stack.Version > 0 && (lock == nil || !lock.MovingIn || lock.By != by.Name()):
-		return forbidden("Only an approved run can write the state of a governed stack.")
+		return forbidden("Only an approved run can write the state of a governed stack. Start one with cairn remote start.")
 	}
 	return nil
 }
@@ -164,7 +160,9 @@ func (s *Service) onState(ctx context.Context, by *Caller, stack *model.Stack, t
 // DownloadState returns a version, or the latest for zero. It is nil if the stack has no state.
 func (s *Service) DownloadState(ctx context.Context, by *Caller, stack *model.Stack, version int) (data []byte, err error) {
 	err = s.onState(ctx, by, stack, false, func(c *change) error {
-		version = cmp.Or(version, c.stack.Version)
+		if version = cmp.Or(version, c.stack.Version); version == c.stack.Version && c.isUnsettled() {
+			return errUnsettled
+		}
 		if data = c.folder(statesFolder).Get(numbered(version)); data != nil {
 			c.record("state read", "version %d was downloaded", version)
 		}
@@ -182,6 +180,8 @@ func (s *Service) UploadState(ctx context.Context, by *Caller, stack *model.Stac
 		}
 		lock, last := c.holder(), c.lastVersion()
 		switch {
+		case c.isUnsettled():
+			return errUnsettled
 		case (lock == nil) != (lockID == "") || (lock != nil && (lock != c.stack.Lock || lock.Info.ID != lockID)):
 			return &LockedError{lock}
 		case last != nil && c.stack.Resources != 0 && (header.Lineage != last.Lineage || header.Serial < last.Serial):
@@ -199,74 +199,6 @@ func (s *Service) UploadState(ctx context.Context, by *Caller, stack *model.Stac
 		c.record("state written", "version %d, serial %d, from outside", c.stack.Version, header.Serial)
 		c.replan("the state changed")
 		c.scheduleDrift()
-		return nil
-	})
-}
-
-// LockedError names who has the state. Its lock is nil if the caller's has gone.
-type LockedError struct{ Lock *model.Lock }
-
-func (e *LockedError) Error() string {
-	return "The state is locked, or the lock that was named has ended."
-}
-
-// GetStatus is the protocol's.
-func (e *LockedError) GetStatus() int { return http.StatusConflict }
-
-// peerLease is how long a lock lasts without a write, if it names no lease of its own.
-const peerLease = 2 * time.Hour
-
-// lock returns an outside client's, unless its lease has run out.
-func (c *change) lock() *model.Lock {
-	if lock := c.stack.Lock; lock != nil && c.now.After(lock.Renewed.Add(cmp.Or(lock.Info.Lease(), peerLease))) {
-		c.stack.Lock = nil
-	}
-	return c.stack.Lock
-}
-
-// holder also counts an apply as a lock.
-func (c *change) holder() *model.Lock {
-	open := c.openRuns()
-	if i := slices.IndexFunc(open, func(r *model.Run) bool { return r.Status == model.Applying }); i >= 0 {
-		lock := &model.Lock{By: system}
-		lock.Info.ID, lock.Info.Who, lock.Info.Created, lock.Info.Info = runName(open[i].Number), system, open[i].Updated, c.service.RunURL(open[i])
-		return lock
-	}
-	return c.lock()
-}
-
-// LockState takes the lock for an outside client. Whoever may read may lock, as the peers lock even to plan.
-func (s *Service) LockState(ctx context.Context, by *Caller, stack *model.Stack, lock model.Lock) error {
-	return s.onState(ctx, by, stack, false, func(c *change) error {
-		if lock.Info.ID == "" {
-			return invalid("A lock needs an ID.")
-		} else if held := c.holder(); held != nil && (held.Info.ID != lock.Info.ID || held.By != by.Name()) {
-			return &LockedError{held}
-		} else if refusal := c.mayUseState(by, true); refusal != nil && lock.Info.Operation == backend.Applying && !strings.HasPrefix(lock.Info.Info, "cairn init ") {
-			// Otherwise the apply would change objects, and only then fail to save them. Clients show the holder of a lock, and no other reason.
-			return &LockedError{&model.Lock{Info: backend.LockInfo{ID: system, Who: system, Created: c.now, Info: refusal.Error()}}}
-		} else if held == nil {
-			lock.By, lock.MovingIn, lock.Renewed = by.Name(), c.stack.Version == 0, c.now
-			c.stack.Lock = &lock
-		}
-		return nil
-	})
-}
-
-// UnlockState releases the lock with an ID. Without one, as force-unlock sends, an admin releases any.
-func (s *Service) UnlockState(ctx context.Context, by *Caller, stack *model.Stack, id string) error {
-	return s.onState(ctx, by, stack, false, func(c *change) error {
-		switch held := c.lock(); {
-		case held == nil:
-		case id != "" && id != held.Info.ID:
-			return &LockedError{held}
-		case id == "" || held.By != by.Name():
-			if by.Role(c.stack.Scope()) != model.Admin {
-				return forbidden("Only an admin can release another's lock.")
-			}
-			c.record("lock forced", "that of %s", held.By)
-		}
-		c.stack.Lock = nil
 		return nil
 	})
 }

@@ -72,7 +72,7 @@ func (c *change) hand(run *model.Run, worker string) *model.Job {
 		run.Authors, run.Edits = union(run.Authors, c.stack.Authors...), c.stack.Edits
 	}
 	if job.Phase == model.PlanPhase && run.Kind != model.Replay {
-		run.Basis = c.stack.Version
+		run.Basis, run.Unsettled = c.stack.Version, c.isUnsettled()
 	}
 	c.move(run, status, "")
 	c.Exec(`UPDATE runs SET lease = $3 WHERE stack = $1 AND number = $2`, run.Stack, run.Number, c.now.Add(job.Lease).UnixMilli())

@@ -113,6 +113,8 @@ type Run struct {
 
 	// Basis is the version of the state that it has planned against, or zero if there was none.
 	Basis int `json:"basis,omitempty"`
+	// Unsettled is set if a journal went on from that version.
+	Unsettled bool `json:"unsettled,omitempty"`
 
 	// Plan is the digest of the plan, which an approval must name.
 	Plan      string              `json:"plan,omitempty"`

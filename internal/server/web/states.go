@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-iac/cairn/internal/server/control"
 	"github.com/cairn-iac/cairn/internal/server/model"
+	"github.com/cairn-iac/cairn/internal/store/backend/rest"
 )
 
 const statePrefix = "/state/"
@@ -24,7 +25,7 @@ func (s *site) addStateRoutes() {
 			return model.Refuse(http.StatusBadRequest, "A version is a number.")
 		}
 		data, err := s.DownloadState(r.Context(), v.Caller, v.Stack, version)
-		if err == nil && data == nil && version != 0 {
+		if explain(w, err); err == nil && data == nil && version != 0 {
 			return model.Refuse(http.StatusNotFound, "There is no such version.")
 		}
 		w.Header().Set("Content-Disposition", `attachment; filename="terraform.tfstate"`)
@@ -59,10 +60,20 @@ func (s *site) changeState(pattern string, change func(*http.Request, *visit, []
 		if err == nil {
 			err = change(r, v, body)
 		}
+		explain(w, err)
 		if locked, isLocked := errors.AsType[*control.LockedError](err); isLocked {
 			writeJSON(w, http.StatusConflict, cmp.Or(locked.Lock, &model.Lock{}).Info)
 			return nil
 		}
 		return reply(w, struct{}{}, err)
 	})
+}
+
+// explain gives Cairn's client the reason for a refusal. It shows no body, in which other servers may quote the state.
+func explain(w http.ResponseWriter, err error) {
+	if locked, isLocked := errors.AsType[*control.LockedError](err); isLocked {
+		w.Header().Set(rest.ReasonHeader, locked.Refusal())
+	} else if refusal, isRefusal := errors.AsType[*model.Problem](err); isRefusal {
+		w.Header().Set(rest.ReasonHeader, refusal.Error())
+	}
 }

@@ -157,7 +157,7 @@ func (t *task) plan(source *os.Root) (result model.Result, err error) {
 	reviewed, err := t.review(planned)
 	if result.Report, result.Markdown = reviewed.Report, reviewed.Markdown; err != nil || !reviewed.OK {
 		return result, errors.Join(errors.New("the plan cannot be reviewed"), err)
-	} else if !result.OK || !t.job.Run.Kind.Writes() || !result.Report.HasChanges {
+	} else if !result.OK || !t.job.Run.Kind.Writes() || (!result.Report.HasChanges && !t.job.Run.Unsettled) {
 		return result, nil
 	}
 	made, err := packNew(source, known)

@@ -25,6 +25,8 @@ func (s *server) Swap(ctx context.Context, held, next *backend.LockInfo) error {
 	switch {
 	case err != nil:
 		return err
+	case response.Header.Get(ReasonHeader) != "":
+		return refusal(response)
 	case response.StatusCode == http.StatusConflict || response.StatusCode == http.StatusLocked:
 		if holder := holderIn(body, info); holder.ID != info.ID {
 			return s.lockedBy(ctx, holder)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -53,9 +54,17 @@ func (s *server) request(ctx context.Context, method, address string, body []byt
 	return response, data, err
 }
 
+// ReasonHeader holds why a team server refuses.
+const ReasonHeader = "Cairn-Reason"
+
 // refusal leaves the body out, since a server may quote the state in it.
 func refusal(response *http.Response) error {
 	err := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	if reason := response.Header.Get(ReasonHeader); reason != "" {
+		err = fmt.Errorf("%w: %s", err, strings.TrimSuffix(reason, "."))
+	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		err = fmt.Errorf("%w. Check the credentials, such as TF_HTTP_PASSWORD, and their rights", err)
+	}
 	return remote.Classify(err, response.StatusCode, response.Header)
 }
 
