@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/server/control"
@@ -78,7 +77,7 @@ func TestKillingAnyOneProcessLosesNothing(t *testing.T) {
 
 			applier := admin.await("web", 1, model.Applying).Worker
 			idle := map[bool]string{true: "b", false: "a"}[applier == "a"]
-			map[string]*process{"the server in use": first.process, "the other server": second.process, "the worker": workers[applier], "another worker": workers[idle]}[victim].stop(syscall.SIGKILL)
+			map[string]*process{"the server in use": first.process, "the other server": second.process, "the worker": workers[applier], "another worker": workers[idle]}[victim].kill()
 			resume()
 			last := 1
 			if victim == "the worker" {

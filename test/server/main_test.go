@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -110,7 +109,7 @@ func launch(t testing.TB, environ []string, args ...string) *process {
 		close(p.ended)
 	}()
 	t.Cleanup(func() {
-		p.stop(syscall.SIGKILL)
+		p.kill()
 		if matches(t, p.output(), "!DATA RACE"); t.Failed() {
 			lines := regexp.MustCompile(`(?m)^.*"msg":"request".*"status":20.*\n`).ReplaceAllString(p.output(), "")
 			t.Logf("cairn %s:\n%s", args[0], lines[max(len(lines)-4000, 0):])
@@ -120,8 +119,8 @@ func launch(t testing.TB, environ []string, args ...string) *process {
 	return p
 }
 
-func (p *process) stop(signal syscall.Signal) {
-	_ = p.cmd.Process.Signal(signal) // It may have ended.
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // It may have ended.
 	p.wait()
 }
 

@@ -129,7 +129,7 @@ func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
 	doomed := s.worker("doomed", nil, "-isolation=none")
 	reviewer.approve("web", reviewer.start("web", deploy))
 	begun(1)
-	doomed.stop(syscall.SIGKILL)
+	doomed.kill()
 	reviewer.await("web", 1, model.Interrupted)
 	release()
 	if stack := reviewer.stack("web"); strings.Join(stack.Doubts, "") != "modern_thing.b" || stack.Resources != 1 || stack.Health != model.Failing {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/cairn-iac/cairn/internal/server/control"
@@ -113,7 +112,7 @@ func TestAnEncryptedStateIsNotHandedOutWithoutItsJournal(t *testing.T) {
 	doomed := s.worker("doomed", nil, "-isolation=none")
 	reviewer.approve("web", reviewer.start("web", deploy))
 	begun(1)
-	doomed.stop(syscall.SIGKILL)
+	doomed.kill()
 	reviewer.await("web", 1, model.Interrupted)
 	release()
 	s.worker("next", nil, "-isolation=none")
