@@ -56,17 +56,25 @@ var auditVerifyCommand = command{
 			}
 			switch {
 			case len(report.Problems) > 0:
-				return a.failf("The audit log is not whole", "Verifying it found that:\n  - %s", strings.Join(report.Problems, "\n  - "))
+				return a.failBrokenLog(report)
 			case *asJSON:
 			case report.Records == 0:
 				a.view.Line("No audit records, and the state names none.")
 			default:
-				a.view.Success("The audit log is whole: %s.", style.Count(report.Records, "record"))
-				a.view.Line("The latest is %s.", report.Head.Hash)
+				a.showWholeLog("The audit log", report)
 			}
 			return exitOK
 		}
 	},
+}
+
+func (a *app) failBrokenLog(report audit.Report) int {
+	return a.failf("The audit log is not whole", "Verifying it found that:\n  - %s", strings.Join(report.Problems, "\n  - "))
+}
+
+func (a *app) showWholeLog(name string, report audit.Report) {
+	a.view.Success("%s is whole: %s.", name, style.Count(report.Records, "record"))
+	a.view.Line("The latest is %s.", report.Head.Hash)
 }
 
 func filterFlags(flags *flag.FlagSet) *audit.Filter {

@@ -5,11 +5,9 @@ import (
 	"flag"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cairn-iac/cairn/internal/server/control"
-	"github.com/cairn-iac/cairn/internal/view/human/style"
 )
 
 var remoteAuditCommand = remoteCommand("audit", "STACK", "List and verify a stack's audit records.", func(flags *flag.FlagSet) func(*remote) (int, error) {
@@ -30,12 +28,11 @@ var remoteAuditCommand = remoteCommand("audit", "STACK", "List and verify a stac
 		} else if err := json.NewEncoder(r.out).Encode(trail.Records); err != nil {
 			return exitError, err
 		}
-		if problems := trail.Report.Problems; len(problems) > 0 {
-			return r.failf("The audit log is not whole", "Verifying it found that:\n  - %s", strings.Join(problems, "\n  - ")), nil
+		if len(trail.Report.Problems) > 0 {
+			return r.failBrokenLog(trail.Report), nil
 		} else if !*asJSON && trail.Report.Records > 0 {
 			r.view.Text("\n")
-			r.view.Success("The server's audit log is whole: %s.", style.Count(trail.Report.Records, "record"))
-			r.view.Line("The latest is %s.", trail.Report.Head.Hash)
+			r.showWholeLog("The server's audit log", trail.Report)
 		}
 		return exitOK, nil
 	}

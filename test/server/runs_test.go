@@ -119,12 +119,8 @@ func TestShutdownFinishesAnApply(t *testing.T) {
 	}
 }
 
-func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
-	t.Parallel()
-	s, cloud := serve(t, nil, "-runs=0", "-lease=5s"), t.TempDir()
-	s.plainGit(files{"web/main.tf": things(cloud) + chain})
-	s.addStack("web", model.Settings{})
-	reviewer := s.member("reviewer", model.Approver)
+// killFirstApply leaves the chain with its first object made, and its second in doubt.
+func killFirstApply(t *testing.T, s *server, reviewer *user, cloud string) {
 	begun, release := hold(t, cloud)
 	doomed := s.worker("doomed", nil, "-isolation=none")
 	reviewer.approve("web", reviewer.start("web", deploy))
@@ -132,6 +128,15 @@ func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
 	doomed.kill()
 	reviewer.await("web", 1, model.Interrupted)
 	release()
+}
+
+func TestACreateInDoubtWaitsForAnApprovedRetry(t *testing.T) {
+	t.Parallel()
+	s, cloud := serve(t, nil, "-runs=0", "-lease=5s"), t.TempDir()
+	s.plainGit(files{"web/main.tf": things(cloud) + chain})
+	s.addStack("web", model.Settings{})
+	reviewer := s.member("reviewer", model.Approver)
+	killFirstApply(t, s, reviewer, cloud)
 	if stack := reviewer.stack("web"); strings.Join(stack.Doubts, "") != "modern_thing.b" || stack.Resources != 1 || stack.Health != model.Failing {
 		t.Fatalf("%+v", stack)
 	}

@@ -18,11 +18,15 @@ import (
 	"github.com/cairn-iac/cairn/internal/server/model"
 )
 
+func (s *server) backendBlock() string {
+	return fmt.Sprintf("terraform {\n  backend \"http\" {\n    address = %q\n    lock_address = %[1]q\n    unlock_address = %[1]q\n    username = \"any\"\n  }\n}\n", s.url+"/state/app/web")
+}
+
 func TestAPeerMovesAStateIn(t *testing.T) {
 	t.Parallel()
 	s, dir := serve(t, nil), t.TempDir()
 	config := data("a", `"plain-to-see"`)
-	backend := fmt.Sprintf("terraform {\n  backend \"http\" {\n    address = %q\n    lock_address = %[1]q\n    unlock_address = %[1]q\n    username = \"any\"\n  }\n}\n", s.url+"/state/app/web")
+	backend := s.backendBlock()
 	commit := s.plainGit(files{"web/main.tf": config + backend})
 	s.addStack("web", model.Settings{})
 	approver := s.member("approver", model.Approver)
@@ -108,17 +112,11 @@ func TestAnEncryptedStateIsNotHandedOutWithoutItsJournal(t *testing.T) {
 	s.addStack("web", model.Settings{})
 	s.admin.do("PUT /api/teams/app/variables", model.Variable{Name: "passphrase", Kind: "input", Secret: true, Value: "a long enough passphrase"})
 	reviewer := s.member("reviewer", model.Approver)
-	begun, release := hold(t, cloud)
-	doomed := s.worker("doomed", nil, "-isolation=none")
-	reviewer.approve("web", reviewer.start("web", deploy))
-	begun(1)
-	doomed.kill()
-	reviewer.await("web", 1, model.Interrupted)
-	release()
+	killFirstApply(t, s, reviewer, cloud)
 	s.worker("next", nil, "-isolation=none")
 	reviewer.await("web", 2, model.Awaiting)
 
-	backend := fmt.Sprintf("terraform {\n  backend \"http\" {\n    address = %q\n    lock_address = %[1]q\n    unlock_address = %[1]q\n    username = \"any\"\n  }\n}\n", s.url+"/state/app/web")
+	backend := s.backendBlock()
 	must(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(backend+encryption), 0o644))
 	local := func(code int, args ...string) string {
 		return run(t, code, []string{"TF_HTTP_PASSWORD=" + s.admin.token, "TF_VAR_passphrase=a long enough passphrase"}, append([]string{"-chdir=" + dir}, args...)...)
